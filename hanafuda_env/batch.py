@@ -1,0 +1,157 @@
+"""The self-play batch: many matches stepped by one call, each replaced by a new one as it ends."""
+
+import functools
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from hanafuda_env.engine import many
+from hanafuda_env.errors import flag, whole
+from hanafuda_env.game import Game
+from hanafuda_env.matches import Matches, Step, as_actions, empty_step
+from hanafuda_env.rendering import check_render_mode, render_as
+from hanafuda_env.rulebook import RulesLike
+from hanafuda_env.seeds import derive_seed, resolve_seed
+from hanafuda_env.setups import make_setup, pays_for_win
+
+MAX_ENVS = 1_000_000
+MAX_THREADS = 256
+
+
+class Batch:
+    """Made by `hanafuda_env.vector`."""
+
+    def __init__(
+        self,
+        game: str = "koikoi",
+        num_envs: int = 1024,
+        *,
+        rules: RulesLike = None,
+        players: int | None = None,
+        rounds: int | None = None,
+        reward: str = "points",
+        version: int = 0,
+        seed: int | None = None,
+        threads: int = 1,
+        copy: bool = True,
+        render_mode: str | None = None,
+    ) -> None:
+        setup = make_setup(game, rules, players, rounds)
+        self._size = whole("num_envs", num_envs, 1, MAX_ENVS)
+        self._layout, self._full_layout = setup.layouts(version)
+        self._for_win = pays_for_win(reward)
+        self._threads = min(whole("threads", threads, 1, MAX_THREADS), self._size)
+        self._copy = flag("copy", copy)
+        self.render_mode = check_render_mode(render_mode)
+        self._seed = resolve_seed(seed)
+        self._resets = self._draws = 0
+        self._matches = Matches(setup, self._first_seeds())
+
+    @property
+    def num_envs(self) -> int:
+        return self._size
+
+    @property
+    def players(self) -> int:
+        return self._matches.setup.players
+
+    @property
+    def num_actions(self) -> int:
+        return self._matches.setup.spec.num_actions
+
+    @property
+    def observation_size(self) -> int:
+        return self._layout.size
+
+    @property
+    def state_size(self) -> int:
+        return self._full_layout.size
+
+    def _first_seeds(self) -> list[int]:
+        return [derive_seed(self._seed, "batch", self._resets, row) for row in range(self._size)]
+
+    def _new_step(self) -> Step:
+        return empty_step(self._size, self.observation_size, self.num_actions, self.players)
+
+    @functools.cached_property
+    def _buffers(self) -> Step:
+        return self._new_step()
+
+    @functools.cached_property
+    def _pool(self) -> ThreadPoolExecutor:
+        return ThreadPoolExecutor(self._threads - 1, "hanafuda-batch")
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name not in ("_buffers", "_pool")}
+
+    def reset(self, seed: int | None = None) -> Step:
+        """Start a new match in every environment: from `seed`, or the next from the last seed."""
+        if seed is not None:
+            self._seed = resolve_seed(seed)
+            self._resets = self._draws = 0
+        self._matches.restart(self._matches.rows, self._first_seeds())
+        self._resets += 1
+        return self._present()
+
+    def _present(self) -> Step:
+        """The present positions as a Step that pays nothing."""
+        observation, mask = self._matches.observe(self._matches.rows)
+        player = self._matches.player.copy()
+        return self._new_step()._replace(player=player, observation=observation, action_mask=mask)
+
+    def step(self, actions: ArrayLike) -> Step:
+        """Play one action an environment. If any is illegal, it raises and no environment moves."""
+        matches = self._matches
+        checked = as_actions(actions, self._size)
+        matches.check(matches.rows, checked)
+        out = self._new_step() if self._copy else self._buffers
+        if self._threads == 1:
+            matches.make_room(matches.run(matches.rows, checked, self._for_win, True, tuple(out)))
+        else:
+            matches.make_room(self._run_in_threads(checked, out))
+        if self.render_mode == "human":
+            self.render()
+        return out
+
+    def _run_in_threads(self, actions: NDArray[np.int64], out: Step) -> int:
+        def run(part: int) -> int:
+            share = slice(part * self._size // self._threads, (part + 1) * self._size // self._threads)
+            arrays = tuple(array[share] for array in out)
+            return self._matches.run(self._matches.rows[share], actions[share], self._for_win, True, arrays)
+
+        others = [self._pool.submit(run, part) for part in range(1, self._threads)]
+        return max(run(0), *(other.result() for other in others))
+
+    def sample_actions(self) -> NDArray[np.int64]:
+        """A uniformly random legal action for each environment, repeatable from the seed."""
+        matches = self._matches
+        actions = np.empty(self._size, np.int64)
+        many.sample(
+            matches.states, matches.setup.table, matches.rows, np.uint64(self._seed), self._draws, actions
+        )
+        self._draws += 1
+        return actions
+
+    def state(self) -> NDArray[np.float32]:
+        """[N, state_size]: each mover's observation and the cards it cannot see. For a critic only."""
+        out = np.empty((self._size, self.state_size), np.float32)
+        many.observe_all(self._matches.states, self._matches.setup.table, out)
+        return out
+
+    def game(self, index: int) -> Game:
+        """A copy of one environment's match, with its history."""
+        return self._matches.game(whole("index", index, 0, self._size - 1)).clone()
+
+    def render(self) -> Any:
+        """The first environment as its mover sees it."""
+        return render_as(self.render_mode, self._matches.game(0).view(int(self._matches.player[0])))
+
+    def close(self) -> None:
+        """End the worker threads, if there are any."""
+        if "_pool" in vars(self):
+            vars(self).pop("_pool").shutdown()
+
+
+vector = Batch

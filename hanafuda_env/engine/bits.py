@@ -1,0 +1,103 @@
+"""Sets of cards and of actions as integers: bit n stands for id n. All bit tricks live here."""
+
+from typing import Any
+
+from llvmlite import ir
+from numba import types
+
+from hanafuda_env.engine.jit import Array, compiled, intrinsic
+
+CARDS = 48
+MONTHS = 12
+ALL_CARDS = (1 << CARDS) - 1
+_FIRST_OF_EACH_MONTH = 0x111111111111
+
+
+@intrinsic
+def count(_: Any, cards: Any) -> Any:
+    """How many members a set has."""
+    return types.int64(types.int64), lambda context, builder, signature, args: builder.ctpop(args[0])
+
+
+@intrinsic
+def first(_: Any, cards: Any) -> Any:
+    """The lowest member of a set that is not empty."""
+    return types.int64(types.int64), lambda context, builder, signature, args: builder.cttz(
+        args[0], ir.IntType(1)(1)
+    )
+
+
+@compiled
+def rest(cards: int) -> int:
+    """A set without its lowest member."""
+    return cards & (cards - 1)
+
+
+@compiled
+def only(card: int) -> int:
+    return 1 << card
+
+
+@compiled
+def has(cards: int, card: int) -> bool:
+    return (cards >> card) & 1 != 0
+
+
+@compiled
+def nth(cards: int, index: int) -> int:
+    for _ in range(index):
+        cards = rest(cards)
+    return int(first(cards))
+
+
+@compiled
+def month_of(card: int) -> int:
+    return card >> 2
+
+
+@compiled
+def month_mates(card: int) -> int:
+    """All four cards of this card's month."""
+    return 0xF << (card & ~3)
+
+
+@compiled
+def has_whole_month(cards: int) -> bool:
+    halves = cards & (cards >> 2)
+    return halves & (halves >> 1) & _FIRST_OF_EACH_MONTH != 0
+
+
+@compiled
+def count_pairs(cards: int) -> int:
+    """How many months have exactly two cards in the set."""
+    twos = cards - ((cards >> 1) & 0x555555555555)
+    per_month = (twos & 0x333333333333) + ((twos >> 2) & 0x333333333333)
+    return int(count((per_month >> 1) & ~per_month & _FIRST_OF_EACH_MONTH))
+
+
+@intrinsic
+def write_plane(_: Any, cards: Any, out: Any, start: Any) -> Any:
+    """Write a set of cards to a contiguous float32 `out[start : start + 48]` as ones and zeros."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        plane = ir.VectorType(ir.FloatType(), CARDS)
+        flags = builder.bitcast(
+            builder.trunc(args[0], ir.IntType(CARDS)), ir.VectorType(ir.IntType(1), CARDS)
+        )
+        data = context.make_array(signature.args[1])(context, builder, args[1]).data
+        target = builder.bitcast(builder.gep(data, [args[2]]), plane.as_pointer())
+        builder.store(builder.select(flags, plane([1.0] * CARDS), plane([0.0] * CARDS)), target, align=4)
+        return context.get_dummy_value()
+
+    if out.dtype != types.float32 or out.layout != "C":
+        return None
+    return types.void(types.int64, out, types.int64), generate
+
+
+@compiled
+def write_mask(actions: int, out: Array) -> None:
+    for action in range(len(out)):
+        out[action] = 0
+    while actions:
+        out[first(actions)] = 1
+        actions = rest(actions)

@@ -1,0 +1,100 @@
+"""The functions that a game supplies. Compiled code calls these, and reaches the game of its state.
+
+Actions are numbered below 63, so a set of them is one integer. A move of several parts, such as a
+planting or a shake, is several actions by the same seat.
+"""
+
+from collections.abc import Callable
+from typing import Any, cast
+
+import numba
+import numpy as np
+from numba.extending import overload
+
+from hanafuda_env.engine.jit import OPTIONS, Array, Function, Log, Rules, State
+
+_supplied: dict[tuple[Callable[..., Any], Any], Callable[..., Any]] = {}
+
+
+def _per_game(declaration: Function) -> Function:
+    def find(*argument_types: Any) -> Any:
+        return _supplied.get((declaration, argument_types[0]))
+
+    overload(declaration, jit_options=OPTIONS, strict=False)(find)
+    return declaration
+
+
+def supplies(declaration: Function, dtype: np.dtype[np.void]) -> Callable[[Function], Function]:
+    """Make the decorated function the `declaration` of the game whose states have `dtype`."""
+
+    def register(function: Function) -> Function:
+        _supplied[declaration, numba.from_dtype(dtype)] = function
+        return cast(Function, declaration)
+
+    return register
+
+
+@_per_game
+def begin(state: State, rules: Rules, log: Log) -> None:
+    """Set up a match: the scores and, if it is NOBODY, `next_dealer`."""
+    raise NotImplementedError
+
+
+@_per_game
+def deal(state: State, rules: Rules, log: Log) -> bool:
+    """Start a round from `state.deck`. False, with nothing reported, if the rules deal again."""
+    raise NotImplementedError
+
+
+@_per_game
+def legal(state: State, rules: Rules) -> int:
+    """The set of the mover's actions."""
+    raise NotImplementedError
+
+
+@_per_game
+def step(state: State, rules: Rules, action: int, log: Log) -> None:
+    """Carry out a legal action. At a round's end, score it and set `status` and `next_dealer`."""
+    raise NotImplementedError
+
+
+@_per_game
+def observe(state: State, rules: Rules, seat: int, out: Array) -> None:
+    """Write a seat's observation, from what it may know."""
+    raise NotImplementedError
+
+
+@_per_game
+def observe_hidden(state: State, rules: Rules, seat: int, out: Array) -> None:
+    """Write what a seat cannot see after the observation in `out`, for a critic."""
+    raise NotImplementedError
+
+
+@_per_game
+def conceal(state: State, seat: int) -> None:
+    """Wipe all that a seat may not know."""
+    raise NotImplementedError
+
+
+@_per_game
+def resample(state: State, rules: Rules, seat: int) -> None:
+    """Fill a concealed state, using `state.rng`, with a world that fits what the seat knows."""
+    raise NotImplementedError
+
+
+@_per_game
+def position_key(state: State, hands: int) -> Any:
+    """A hash of the public position and the hands of a set of seats; good within one round."""
+    raise NotImplementedError
+
+
+@_per_game
+def evaluate(state: State, rules: Rules, seat: int) -> float:
+    """A seat's prospects in the match, from about 0 to 1. An estimate unless the match is over."""
+    raise NotImplementedError
+
+
+@_per_game
+def rate(state: State, rules: Rules, out: Array) -> None:
+    """Write how good each legal action looks, from what the mover knows. Higher is better."""
+    raise NotImplementedError

@@ -1,0 +1,92 @@
+"""How Python becomes machine code here, and how that code is cached.
+
+Numba's cache watches only the file that a function is written in. Ours is stamped with every file
+that imports this module, so compiled code may take functions and constants from those files only.
+"""
+
+import contextlib
+import functools
+import hashlib
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+from numba.core import caching
+from numba.extending import intrinsic as numba_intrinsic
+from numba.extending import register_jitable
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+# Records of NumPy structured dtypes, and arrays, as compiled code sees them.
+State = Rules = Log = Array = Any
+
+# Without Numba's runtime nothing is reference-counted, and nothing can allocate: callers bring buffers.
+OPTIONS = {"_nrt": False, "nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+
+
+def compiled(function: Function) -> Function:
+    """A function for compiled code to call."""
+    return cast(Function, register_jitable(**OPTIONS)(function))
+
+
+def intrinsic(definition: Callable[..., Any]) -> Callable[..., Any]:
+    """A function written as LLVM instructions."""
+    return cast(Callable[..., Any], numba_intrinsic(definition))
+
+
+def kernel(function: Function) -> Function:
+    """A function for Python to call, compiled at its first call and then kept on disk."""
+    dispatcher = numba.njit(**OPTIONS)(function)
+    try:
+        dispatcher._cache = _StampedCache(function)
+    except RuntimeError:  # no folder is writable, so each process compiles for itself
+        dispatcher._cache = _NoCache()
+    return cast(Function, dispatcher)
+
+
+@functools.cache
+def _source_stamp(package: str) -> str:
+    digest = hashlib.sha256(Path(__file__).read_bytes())
+    for path in sorted(Path(sys.modules[package].__path__[0]).rglob("*.py")):
+        source = path.read_bytes()
+        if f"from {__name__} import".encode() in source:
+            digest.update(source)
+    return digest.hexdigest()
+
+
+@functools.cache
+def _announce() -> None:
+    print("hanafuda: compiling the engine on first use; this takes up to 45 s.", file=sys.stderr, flush=True)
+
+
+class _NoCache(caching.NullCache):  # type: ignore[misc]
+    def load_overload(self, sig: Any, target_context: Any) -> None:
+        _announce()
+
+
+class _StampedCache(caching.FunctionCache):  # type: ignore[misc]
+    def __init__(self, function: Callable[..., Any]) -> None:
+        super().__init__(function)
+        packages = (__name__.partition(".")[0], function.__module__.partition(".")[0])
+        self._cache_file = caching.IndexDataCacheFile(
+            cache_path=self._cache_path,
+            filename_base=self._impl.filename_base,
+            source_stamp=tuple(map(_source_stamp, packages)),
+        )
+
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        try:
+            found = super().load_overload(sig, target_context)
+        except Exception:  # a damaged cache file can raise anything as it is unpickled
+            found = None
+            with contextlib.suppress(OSError):
+                self.flush()
+        if found is None:
+            _announce()
+        return found
+
+    def save_overload(self, sig: Any, data: Any) -> None:
+        with contextlib.suppress(OSError):  # a full disk costs only the next start's time
+            super().save_overload(sig, data)

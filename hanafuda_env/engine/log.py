@@ -1,0 +1,55 @@
+"""What one call of the engine reports, and the chance outcomes that it can be fed.
+
+Playouts pass None for the log, which compiles all of this away.
+"""
+
+import numpy as np
+
+from hanafuda_env.engine.jit import Log, State, compiled
+from hanafuda_env.engine.rng import below
+
+CAPACITY = 64  # events, and fed outcomes, in one call
+EVERYBODY = -1  # as a set of seats
+
+# Event kind 0 is a chance outcome, kept in `points` and seen by no seat. A game's own kinds count from 1.
+CHANCE = 0
+EVENT_COLUMNS = ("kind", "seat", "cards", "points", "name", "seen_by")
+
+LOG = np.dtype(
+    [
+        ("events", np.int64, (CAPACITY, len(EVENT_COLUMNS))),
+        ("written", np.int64),
+        ("outcomes", np.int64, (CAPACITY,)),
+        ("fed", np.int64),
+        ("used", np.int64),
+    ],
+    align=True,
+)
+
+
+@compiled
+def emit_to(log: Log, seen_by: int, kind: int, seat: int, cards: int, points: int, name: int) -> None:
+    if log is not None and log.written < CAPACITY:
+        event = log.events[log.written]
+        event[0], event[1], event[2] = kind, seat, cards
+        event[3], event[4], event[5] = points, name, seen_by
+        log.written += 1
+
+
+@compiled
+def emit(log: Log, kind: int, seat: int, cards: int, points: int, name: int) -> None:
+    """Report something that everybody sees."""
+    if log is not None:
+        emit_to(log, EVERYBODY, kind, seat, cards, points, name)
+
+
+@compiled
+def chance(state: State, limit: int, log: Log) -> int:
+    """A number below `limit`: the next fed outcome if it is one, else drawn."""
+    outcome: int = below(state, limit)
+    if log is not None:
+        if log.used < log.fed and 0 <= log.outcomes[log.used] < limit:
+            outcome = log.outcomes[log.used]
+        log.used += 1
+        emit_to(log, 0, CHANCE, -1, 0, outcome, 0)
+    return outcome

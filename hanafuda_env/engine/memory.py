@@ -1,0 +1,33 @@
+"""Copies and scratch space on the stack, for compiled code that may not allocate."""
+
+from typing import Any
+
+from numba import types
+from numba.core import cgutils
+
+from hanafuda_env.engine.jit import intrinsic
+
+SCRATCH = 64  # one number for each card or action
+
+
+@intrinsic
+def copy_of(_: Any, record: Any) -> Any:
+    """A copy of a record. It lives until the calling function returns or passes this call again."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        copy = cgutils.alloca_once(builder, context.get_data_type(record))
+        copy.align = 16
+        cgutils.raw_memcpy(builder, copy, args[0], context.get_constant(types.intp, record.size), 1)
+        return copy
+
+    return record(record), generate
+
+
+@intrinsic
+def scratch(_: Any) -> Any:
+    """A pointer to SCRATCH floats, not cleared, that live until the calling function returns."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return cgutils.alloca_once(builder, context.get_data_type(types.float64), size=SCRATCH)
+
+    return types.CPointer(types.float64)(), generate

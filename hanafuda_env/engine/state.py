@@ -1,0 +1,111 @@
+"""The fields that every game's state begins with, and what follows from them alone."""
+
+from typing import Any
+
+import numpy as np
+
+from hanafuda_env.engine.bits import ALL_CARDS, CARDS, count, first, only, rest
+from hanafuda_env.engine.jit import State, compiled
+from hanafuda_env.engine.rng import next_word, shuffle
+
+NOBODY = NO_CARD = -1
+
+# A state's status. ROUND_OVER lasts from a round's last action until the next deal.
+PLAYING, ROUND_OVER, MATCH_OVER, CUT_OFF = range(4)
+
+
+def state_dtype(seats: int, own_fields: list[Any]) -> np.dtype[np.void]:
+    """The record of a game with up to `seats` seats.
+
+    Numbers are all int64, so that a function is compiled once and the record has no padding.
+    """
+    by_seat = (np.int64, (seats,))
+    shared: list[Any] = [
+        ("seed", np.uint64),  # gives every deal of the match
+        ("rng", np.uint64),
+        ("players", np.int64),
+        ("rounds", np.int64),
+        ("round", np.int64),
+        ("status", np.int64),
+        ("dealer", np.int64),
+        ("next_dealer", np.int64),
+        ("player", np.int64),
+        ("phase", np.int64),
+        ("pending", np.int64),  # the face-up card that waits for a choice
+        ("field", np.int64),
+        ("shown", np.int64),  # hand cards that everybody has seen
+        ("top", np.int64),  # the stock is deck[top:]
+        ("hands", *by_seat),
+        ("hand_sizes", *by_seat),  # public, so they outlast the hiding of the hands
+        ("captures", *by_seat),
+        ("scores", *by_seat),
+        ("opening_scores", *by_seat),  # as this round began
+        ("gains", *by_seat),  # the change of score in the last round that ended
+        ("deck", np.uint8, (CARDS,)),  # as dealt: the hands by seat, the field, the stock
+    ]
+    return np.dtype(shared + own_fields, align=True)
+
+
+@compiled
+def take_from_deck(state: State, how_many: int) -> int:
+    cards = 0
+    for place in range(state.top, state.top + how_many):
+        cards |= 1 << np.int64(state.deck[place])
+    state.top += how_many
+    return cards
+
+
+@compiled
+def lay_out(state: State, hand_size: int, field_size: int) -> None:
+    """Deal the hands and the field from the deck, and leave the rest as the stock."""
+    state.top = 0
+    for seat in range(state.players):
+        state.hands[seat] = take_from_deck(state, hand_size)
+        state.hand_sizes[seat] = hand_size
+        state.captures[seat] = 0
+    state.field = take_from_deck(state, field_size)
+    state.shown = 0
+    state.pending = NO_CARD
+
+
+@compiled
+def pending_cards(state: State) -> int:
+    return 0 if state.pending == NO_CARD else only(state.pending)
+
+
+@compiled
+def unseen(state: State, seat: int) -> int:
+    seen: int = state.hands[seat] | state.field | state.shown | pending_cards(state)
+    for other in range(state.players):
+        seen |= state.captures[other]
+    return ALL_CARDS & ~seen
+
+
+@compiled
+def hide_cards(state: State, seat: int) -> None:
+    """Wipe the other hands, the stock's order and the generator."""
+    state.seed = state.rng = 0
+    for other in range(state.players):
+        if other != seat:
+            state.hands[other] &= state.shown
+    for place in range(CARDS):
+        state.deck[place] = 0
+
+
+@compiled
+def deal_unseen(state: State, seat: int) -> None:
+    """Spread the cards that `seat` cannot see over the other hands and the stock, uniformly."""
+    hidden = unseen(state, seat)
+    stock_top = state.top
+    state.top = CARDS
+    while hidden:
+        state.top -= 1
+        state.deck[state.top] = first(hidden)
+        hidden = rest(hidden)
+    shuffle(state, state.deck, state.top)
+    for other in range(state.players):
+        if other != seat:
+            known = state.hands[other] & state.shown
+            state.hands[other] = known | take_from_deck(state, state.hand_sizes[other] - count(known))
+    state.top = stock_top
+    state.seed = next_word(state)

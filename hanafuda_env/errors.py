@@ -1,0 +1,73 @@
+"""The error for bad input, and the checks that every entry point shares."""
+
+import difflib
+import operator
+import reprlib
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+
+
+class HanafudaError(ValueError):
+    """Bad input. The message names the cause and is fit to show to a user."""
+
+
+class HanafudaNotice(UserWarning):
+    """Something works, but perhaps not as the user assumes."""
+
+
+_brief = reprlib.Repr()
+_brief.maxstring = _brief.maxother = 80
+
+
+def brief(value: object) -> str:
+    """A user's value, quoted and cut to fit in a message."""
+    return _brief.repr(value.item() if isinstance(value, np.generic) else value)
+
+
+def printable(text: str) -> str:
+    """A user's text with control characters spelt out, so that a terminal only shows it."""
+    return "".join(char if char.isprintable() else repr(char)[1:-1] for char in text)
+
+
+def unknown(what: str, name: object, known: Iterable[str]) -> HanafudaError:
+    """The error for a name that is none of `known`, suggesting the nearest."""
+    names = list(known)
+    nearest = difflib.get_close_matches(str(name)[:100].lower(), names, n=1)
+    hint = f" Did you mean {nearest[0]!r}?" if nearest else ""
+    choices = f" Choose from: {', '.join(names)}." if 0 < len(names) <= 24 else ""
+    return HanafudaError(f"Unknown {what} {brief(name)}.{hint}{choices}")
+
+
+def one_of(what: str, name: object, known: Iterable[str]) -> str:
+    """`name` as `known` spells it, whatever its letter case."""
+    names = list(known)
+    if isinstance(name, str) and name.strip().lower() in names:
+        return name.strip().lower()
+    raise unknown(what, name, names)
+
+
+def as_integer(value: Any) -> int | None:
+    """The int that `value` stands for, or None. Booleans and floats stand for none."""
+    if isinstance(value, bool | np.bool_):
+        return None
+    try:
+        return operator.index(value)
+    except TypeError:
+        return None
+
+
+def whole(what: str, value: object, low: int, high: int) -> int:
+    """`value` as an int from `low` to `high`."""
+    number = as_integer(value)
+    if number is None or not low <= number <= high:
+        allowed = f"{low}" if low == high else f"a whole number from {low:,} to {high:,}"
+        raise HanafudaError(f"{what} must be {allowed}, not {brief(value)}.")
+    return number
+
+
+def flag(what: str, value: object) -> bool:
+    if not isinstance(value, bool | np.bool_):
+        raise HanafudaError(f"{what} must be true or false, not {brief(value)}.")
+    return bool(value)

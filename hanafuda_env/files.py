@@ -1,0 +1,88 @@
+"""Reading the files that people write, and writing files atomically."""
+
+import codecs
+import io
+import os
+import secrets
+import shutil
+import tomllib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, BinaryIO, TextIO
+
+from hanafuda_env.errors import HanafudaError, brief
+
+PathLike = str | os.PathLike[str]
+
+MAX_TOML_CHARACTERS = 100_000
+
+
+def as_path(path: object) -> Path:
+    if not isinstance(path, str | os.PathLike) or not os.fspath(path) or "\0" in os.fspath(path):
+        raise HanafudaError(f"Expected a file's path, not {brief(path)}.")
+    return Path(os.path.expanduser(path))  # noqa: PTH111 (Path's own raises on an unknown ~user)
+
+
+def is_file(path: PathLike) -> bool:
+    """Like Path.is_file, but false for a name that the system refuses, such as one too long."""
+    return os.path.isfile(os.path.expanduser(path))  # noqa: PTH111, PTH113
+
+
+@contextmanager
+def explained(verb: str, path: Path) -> Iterator[None]:
+    """Turn the system's refusal into an error that names the file."""
+    try:
+        yield
+    except OSError as error:
+        raise HanafudaError(f"Cannot {verb} {path}: {error.strerror or error}.") from None
+    except UnicodeError:
+        raise HanafudaError(f"Cannot {verb} {path}: it is not UTF-8 or UTF-16 text.") from None
+
+
+@contextmanager
+def open_text(path: Path) -> Iterator[TextIO]:
+    """Open text as editors save it: UTF-8 or UTF-16, with a byte-order mark and any line ending."""
+    with explained("read", path), path.open("rb") as raw:
+        wide = raw.peek(2)[:2] in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
+        with io.TextIOWrapper(raw, encoding="utf-16" if wide else "utf-8-sig") as text:
+            yield text
+
+
+def read_toml(path: Path) -> dict[str, Any]:
+    with open_text(path) as file:
+        text = file.read(MAX_TOML_CHARACTERS + 1)
+    if len(text) > MAX_TOML_CHARACTERS:
+        raise HanafudaError(f"{path} is longer than the limit of {MAX_TOML_CHARACTERS:,} characters.")
+    try:
+        return tomllib.loads(text)
+    except ValueError as error:
+        raise HanafudaError(f"{path} is not valid TOML: {error}.") from None
+    except RecursionError:
+        raise HanafudaError(f"{path} is nested too deeply.") from None
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[BinaryIO]:
+    """A file that takes the place of `path` only once it is whole and on the disk."""
+    with explained("write", path):
+        target = Path(os.path.realpath(path))
+        if target.exists() and not target.is_file():
+            raise HanafudaError(f"Cannot write {path}: it is not a regular file.")
+        target.parent.mkdir(parents=True, exist_ok=True)
+        draft = target.with_name(f".{target.name[:100]}.{secrets.token_hex(4)}.tmp")
+        try:
+            with draft.open("wb") as file:
+                yield file
+                file.flush()
+                os.fsync(file.fileno())
+            if target.exists():
+                shutil.copymode(target, draft)
+            draft.replace(target)
+        finally:
+            draft.unlink(missing_ok=True)
+
+
+def write_atomically(path: Path, content: bytes) -> None:
+    with replacing(path) as file:
+        file.write(content)

@@ -1,0 +1,18 @@
+"""The games. Each is a folder here whose package has a SPEC, and one line below."""
+
+import importlib
+
+from hanafuda_env.errors import one_of
+from hanafuda_env.games.spec import GameSpec
+
+# The game's name, and its id in the PettingZoo and Gymnasium registries.
+GAMES = {
+    "koikoi": "KoiKoi-v0",
+}
+
+
+def find_game(name: object) -> GameSpec:
+    if isinstance(name, str) and name.replace("-", "").lower() in GAMES:
+        name = name.replace("-", "")
+    spec: GameSpec = importlib.import_module(f"{__name__}.{one_of('game', name, GAMES)}").SPEC
+    return spec

@@ -1,0 +1,22 @@
+"""Matching by month, as all the fishing games do it."""
+
+from hanafuda_env.engine.bits import count, month_mates, only
+from hanafuda_env.engine.jit import State, compiled
+
+
+@compiled
+def matches(field: int, card: int) -> int:
+    """The field cards that `card` can take."""
+    return field & month_mates(card)
+
+
+@compiled
+def needs_pick(matching: int) -> bool:
+    """Of two matching cards the player takes one; one or three are all taken."""
+    return bool(count(matching) == 2)
+
+
+@compiled
+def capture(state: State, card: int, taken: int) -> None:
+    state.field &= ~taken
+    state.captures[state.player] |= only(card) | taken

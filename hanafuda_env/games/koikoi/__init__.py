@@ -1,0 +1,32 @@
+"""Koi-Koi, for two players. docs/rules.md states the rules, the presets and the options."""
+
+from pathlib import Path
+
+from hanafuda_env.games.koikoi import hidden, observation, play, state, tables
+from hanafuda_env.games.koikoi.rules import KoiKoiRules
+from hanafuda_env.games.koikoi.view import KoiKoiView
+from hanafuda_env.games.spec import GameSpec
+
+__all__ = ["SPEC", "hidden", "play"]  # importing a compiled module supplies its functions
+
+SPEC = GameSpec(
+    name="koikoi",
+    title="Koi-Koi",
+    players=(2,),
+    deal_sizes=lambda players: (state.HAND_SIZE, state.FIELD_SIZE),
+    redeals="four of a month on the field, two lucky hands, or a hand that they deal again",
+    own_actions=("stop", "koi-koi"),
+    choices={"koikoi": (state.KOIKOI, state.STOP)},
+    phases=state.PHASES,
+    events=state.EVENTS,
+    event_names=tables.event_names,
+    state=state.STATE,
+    rules_type=KoiKoiRules,
+    presets=("classic", "bonus", "japan"),
+    preset_folder=Path(__file__).with_name("presets"),
+    compile_rules=tables.compile_rules,
+    yaku=tables.held_yaku,
+    most_points=tables.most_points,
+    view_type=KoiKoiView,
+    layouts=lambda players: [(observation.OBSERVATION, observation.WITH_HIDDEN)],
+)

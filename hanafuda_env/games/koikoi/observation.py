@@ -1,0 +1,106 @@
+"""Koi-Koi's observation, version 0. A released layout never changes."""
+
+from hanafuda_env.engine import interface
+from hanafuda_env.engine.bits import CARDS, MONTHS, only, write_plane
+from hanafuda_env.engine.jit import Array, Rules, State, compiled
+from hanafuda_env.engine.state import pending_cards, unseen
+from hanafuda_env.games.koikoi import state as k
+from hanafuda_env.games.koikoi.scoring import round_month, stop_points
+from hanafuda_env.games.koikoi.state import STATE, opponent
+from hanafuda_env.layouts import Layout, cards, choice, number, order, switch
+
+# Powers of two, so that every number is exact in float32 and can be read back.
+CALLS_SCALE, TURN_SCALE, ROUND_SCALE, SCORE_SCALE, YAKU_SCALE, ORDER_SCALE = 4, 16, 8, 32, 16, 32
+
+OBSERVATION = Layout(
+    cards("hand", "the seat's hand"),
+    cards("field", "the field"),
+    cards("captures", "the seat's captures"),
+    cards("opponent_captures", "the opponent's captures"),
+    cards("unseen", "the opponent's hand and the stock, together"),
+    cards("pending", "the card that waits for a pick"),
+    choice("phase", k.PHASES, "the phase"),
+    switch("to_move", "the seat is to move"),
+    switch("dealer", "the seat dealt this round"),
+    number("calls", CALLS_SCALE, "the seat's koi-koi calls in this round", high=k.HAND_SIZE),
+    number("opponent_calls", CALLS_SCALE, "the opponent's calls", high=k.HAND_SIZE),
+    number("turn", TURN_SCALE, "turns finished in this round, by both seats", high=k.TURNS),
+    number("round", ROUND_SCALE, "the round, from 0"),
+    number("rounds_left", ROUND_SCALE, "rounds after this one"),
+    number("score", SCORE_SCALE, "the seat's score", signed=True),
+    number("opponent_score", SCORE_SCALE, "the opponent's score", signed=True),
+    number("lead", SCORE_SCALE, "the first less the second", signed=True),
+    number("yaku", YAKU_SCALE, "the seat's yaku total as of its last finished turn or call"),
+    number("opponent_yaku", YAKU_SCALE, "the same for the opponent"),
+    number("stop_points", SCORE_SCALE, "what a stop with that total scores for the seat; 0 with none"),
+    number("opponent_stop_points", SCORE_SCALE, "the same for the opponent"),
+    choice("month", tuple(range(1, MONTHS + 1)), "the round's month"),
+)
+WITH_HIDDEN = Layout(
+    *OBSERVATION.fields,
+    cards("opponent_hand", "the opponent's hand"),
+    order("stock", ORDER_SCALE, "each stock card's place from the bottom, from 1"),
+    cards("draws", "the stock cards that the seat turns if the round is played out"),
+    cards("opponent_draws", "the same for the opponent"),
+)
+AT = WITH_HIDDEN.starts()
+
+
+@compiled
+def write_choice(out: Array, start: int, size: int, chosen: int) -> None:
+    for index in range(size):
+        out[start + index] = 0
+    out[start + chosen] = 1
+
+
+@compiled
+def stop_worth(state: State, rules: Rules, seat: int) -> int:
+    total = state.totals[seat]
+    return (
+        stop_points(rules, total, state.calls[seat], state.calls[opponent(seat)], seat, None) if total else 0
+    )
+
+
+@interface.supplies(interface.observe, STATE)
+def observe(state: State, rules: Rules, seat: int, out: Array) -> None:
+    other = opponent(seat)
+    write_plane(state.hands[seat], out, AT.hand)
+    write_plane(state.field, out, AT.field)
+    write_plane(state.captures[seat], out, AT.captures)
+    write_plane(state.captures[other], out, AT.opponent_captures)
+    write_plane(unseen(state, seat), out, AT.unseen)
+    write_plane(pending_cards(state), out, AT.pending)
+    write_choice(out, AT.phase, len(k.PHASES), state.phase)
+    out[AT.to_move] = state.player == seat
+    out[AT.dealer] = state.dealer == seat
+    out[AT.calls] = state.calls[seat] / CALLS_SCALE
+    out[AT.opponent_calls] = state.calls[other] / CALLS_SCALE
+    out[AT.turn] = state.turn / TURN_SCALE
+    out[AT.round] = state.round / ROUND_SCALE
+    out[AT.rounds_left] = (state.rounds - state.round - 1) / ROUND_SCALE
+    out[AT.score] = state.scores[seat] / SCORE_SCALE
+    out[AT.opponent_score] = state.scores[other] / SCORE_SCALE
+    out[AT.lead] = (state.scores[seat] - state.scores[other]) / SCORE_SCALE
+    out[AT.yaku] = state.totals[seat] / YAKU_SCALE
+    out[AT.opponent_yaku] = state.totals[other] / YAKU_SCALE
+    out[AT.stop_points] = stop_worth(state, rules, seat) / SCORE_SCALE
+    out[AT.opponent_stop_points] = stop_worth(state, rules, other) / SCORE_SCALE
+    write_choice(out, AT.month, MONTHS, round_month(state))
+
+
+@interface.supplies(interface.observe_hidden, STATE)
+def observe_hidden(state: State, rules: Rules, seat: int, out: Array) -> None:
+    write_plane(state.hands[opponent(seat)], out, AT.opponent_hand)
+    write_plane(0, out, AT.stock)
+    own = others = 0
+    for place in range(state.top, CARDS):
+        card = int(state.deck[place])
+        out[AT.stock + card] = (CARDS - place) / ORDER_SCALE
+        turn = place - 2 * k.HAND_SIZE - k.FIELD_SIZE
+        if turn < k.TURNS:
+            if (state.dealer + turn) % 2 == seat:
+                own |= only(card)
+            else:
+                others |= only(card)
+    write_plane(own, out, AT.draws)
+    write_plane(others, out, AT.opponent_draws)

@@ -1,0 +1,194 @@
+"""The course of a Koi-Koi round: the deal, a turn, and the round's end."""
+
+import numpy as np
+
+from hanafuda_env.engine import interface
+from hanafuda_env.engine.bits import CARDS, MONTHS, has_whole_month, month_of, only
+from hanafuda_env.engine.jit import Log, Rules, State, compiled
+from hanafuda_env.engine.log import chance, emit
+from hanafuda_env.engine.state import MATCH_OVER, NO_CARD, NOBODY, ROUND_OVER, lay_out
+from hanafuda_env.games.fishing import capture, matches, needs_pick
+from hanafuda_env.games.koikoi import state as k
+from hanafuda_env.games.koikoi.scoring import lucky_points, report_yaku, seat_total, stop_points
+from hanafuda_env.games.koikoi.state import STATE, opponent
+
+
+@compiled
+def draw_for_dealer(state: State, rules: Rules, log: Log) -> int:
+    if rules.first_dealer == k.AT_RANDOM:
+        return chance(state, 2, log)
+    choices = CARDS if rules.first_dealer == k.BY_CARDS else MONTHS
+    while True:
+        one = chance(state, choices, log)
+        two = chance(state, choices - 1, log)
+        two += two >= one
+        # A month is shown by its first card.
+        one, two = one * (CARDS // choices), two * (CARDS // choices)
+        emit(log, k.DREW, 0, only(one), 0, 0)
+        emit(log, k.DREW, 1, only(two), 0, 0)
+        if month_of(one) != month_of(two):
+            return 0 if one < two else 1
+        if rules.card_points[one] != rules.card_points[two]:
+            return 0 if rules.card_points[one] > rules.card_points[two] else 1
+
+
+@interface.supplies(interface.begin, STATE)
+def begin(state: State, rules: Rules, log: Log) -> None:
+    state.scores[0] = state.scores[1] = rules.start_score
+    if state.next_dealer == NOBODY:
+        state.next_dealer = draw_for_dealer(state, rules, log)
+
+
+@interface.supplies(interface.deal, STATE)
+def deal(state: State, rules: Rules, log: Log) -> bool:
+    lay_out(state, k.HAND_SIZE, k.FIELD_SIZE)
+    luck = lucky_points(rules, state.hands[0]), lucky_points(rules, state.hands[1])
+    if has_whole_month(state.field) or min(luck) == k.REDEAL or min(luck) > 0:
+        return False
+    state.turn = 0
+    for seat in range(2):
+        state.calls[seat] = state.totals[seat] = state.played[seat] = 0
+    if max(luck) > 0:
+        state.phase, state.player = k.LUCKY, 0 if luck[0] else 1
+    else:
+        state.phase, state.player = k.PLAY, state.dealer
+    emit(log, k.DEALT, state.dealer, state.field, 0, 0)
+    return True
+
+
+@interface.supplies(interface.legal, STATE)
+def legal(state: State, rules: Rules) -> int:
+    if state.phase == k.PLAY:
+        return int(state.hands[state.player])
+    if state.phase == k.PICK_HAND or state.phase == k.PICK_STOCK:
+        return matches(state.field, state.pending)
+    if state.phase == k.DECIDE:
+        return only(k.STOP) | only(k.KOIKOI)
+    return only(k.STOP) if state.phase == k.LUCKY else 0
+
+
+@compiled
+def end_round(state: State, rules: Rules, winner: int, points: int, log: Log) -> None:
+    state.phase, state.status, state.next_dealer = k.OVER, ROUND_OVER, winner
+    if points:
+        state.scores[winner] += points
+        emit(log, k.SCORED, winner, 0, points, 0)
+        if rules.loser_pays:
+            state.scores[opponent(winner)] -= points
+            emit(log, k.SCORED, opponent(winner), 0, -points, 0)
+    if rules.end_at_zero and min(state.scores[0], state.scores[1]) <= 0:
+        state.status = MATCH_OVER
+
+
+@compiled
+def stop(state: State, rules: Rules, log: Log) -> None:
+    seat = state.player
+    total = state.totals[seat]
+    emit(log, k.STOPPED, seat, 0, total, 0)
+    points = stop_points(rules, total, state.calls[seat], state.calls[opponent(seat)], seat, log)
+    end_round(state, rules, seat, points, log)
+
+
+@compiled
+def show_lucky_hand(state: State, rules: Rules, log: Log) -> None:
+    hand = state.hands[state.player]
+    state.shown = hand
+    points = lucky_points(rules, hand)
+    kind = k.FOUR_OF_A_MONTH if has_whole_month(hand) else k.FOUR_PAIRS
+    emit(log, k.SHOWED_LUCKY, state.player, hand, points, kind)
+    end_round(state, rules, state.player, points, log)
+
+
+@compiled
+def pass_turn(state: State, rules: Rules, log: Log) -> None:
+    state.turn += 1
+    if state.turn < k.TURNS:
+        state.phase, state.player = k.PLAY, opponent(state.player)
+        return
+    emit(log, k.EXHAUSTED, state.dealer, 0, rules.exhausted_points, 0)
+    end_round(state, rules, state.dealer, rules.exhausted_points, log)
+    if rules.exhausted_passes_deal:
+        state.next_dealer = opponent(state.dealer)
+
+
+@compiled
+def call_koikoi(state: State, rules: Rules, log: Log) -> None:
+    seat = state.player
+    emit(log, k.CALLED, seat, 0, state.totals[seat], 0)
+    state.calls[seat] += 1
+    # A call can raise a yaku's price; that rise must not offer a stop next turn.
+    state.totals[seat] = seat_total(state, rules, seat)
+    pass_turn(state, rules, log)
+
+
+@compiled
+def finish_turn(state: State, rules: Rules, log: Log) -> None:
+    seat = state.player
+    before = state.totals[seat]
+    state.totals[seat] = seat_total(state, rules, seat)
+    if state.totals[seat] <= before:
+        pass_turn(state, rules, log)
+        return
+    report_yaku(state, rules, seat, log)
+    if state.hands[seat] and state.calls[seat] < rules.max_koikoi:
+        state.phase = k.DECIDE
+    else:
+        stop(state, rules, log)
+
+
+@compiled
+def settle(state: State, card: int, taken: int, log: Log) -> None:
+    """The card captures `taken`, or stays on the field if that is nothing."""
+    if taken:
+        capture(state, card, taken)
+    else:
+        state.field |= only(card)
+    state.pending = NO_CARD
+    emit(log, k.CAPTURED if taken else k.LAID, state.player, only(card) | taken, 0, 0)
+
+
+@compiled
+def match_card(state: State, card: int, pick_phase: int, log: Log) -> bool:
+    """Match a card against the field. False if the player has to pick first."""
+    matching = matches(state.field, card)
+    if needs_pick(matching):
+        state.phase, state.pending = pick_phase, card
+        return False
+    settle(state, card, matching, log)
+    return True
+
+
+@compiled
+def play_from_hand(state: State, card: int, log: Log) -> bool:
+    seat = state.player
+    state.hands[seat] &= ~only(card)
+    state.hand_sizes[seat] -= 1
+    state.played[seat] |= only(card)
+    emit(log, k.PLAYED, seat, only(card), 0, 0)
+    return match_card(state, card, k.PICK_HAND, log)
+
+
+@compiled
+def turn_stock_card(state: State, log: Log) -> bool:
+    card = int(np.int64(state.deck[state.top]))
+    state.top += 1
+    emit(log, k.TURNED, state.player, only(card), 0, 0)
+    return match_card(state, card, k.PICK_STOCK, log)
+
+
+@interface.supplies(interface.step, STATE)
+def step(state: State, rules: Rules, action: int, log: Log) -> None:
+    phase = state.phase
+    if phase == k.LUCKY:
+        show_lucky_hand(state, rules, log)
+    elif action == k.STOP:
+        stop(state, rules, log)
+    elif action == k.KOIKOI:
+        call_koikoi(state, rules, log)
+    else:
+        if phase != k.PLAY:
+            settle(state, state.pending, only(action), log)
+        elif not play_from_hand(state, action, log):
+            return
+        if phase == k.PICK_STOCK or turn_stock_card(state, log):
+            finish_turn(state, rules, log)

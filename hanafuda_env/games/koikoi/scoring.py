@@ -1,0 +1,130 @@
+"""Yaku, lucky hands and what a stop is worth."""
+
+from hanafuda_env.engine.bits import MONTHS, count, count_pairs, first, has, has_whole_month, only, rest
+from hanafuda_env.engine.jit import Array, Log, Rules, State, compiled, kernel
+from hanafuda_env.engine.log import emit
+from hanafuda_env.games.koikoi.state import (
+    BIG_TOTAL,
+    FOUR_OF_A_MONTH,
+    FOUR_PAIRS,
+    GOT_BONUS,
+    MADE_YAKU,
+    OPPONENT_CALLED,
+    OWN_CALLS,
+)
+
+
+@compiled
+def yaku_points(rules: Rules, yaku: int, cards: int, calls: int) -> int:
+    """What a complete yaku is worth."""
+    points: int = rules.after_koikoi[yaku] if calls else rules.points[yaku]
+    further: int = max(0, count(cards & rules.further[yaku]) - rules.need[yaku])
+    return points + further * int(rules.each_further[yaku])
+
+
+@compiled
+def complete_yaku(rules: Rules, cards: int, month: int) -> int:
+    """The set of yaku whose cards are there, whether or not they count."""
+    complete = 0
+    for yaku in range(rules.yaku_count):
+        complete |= (count(cards & rules.cards[month, yaku]) >= rules.need[yaku]) << yaku
+    return complete
+
+
+@compiled
+def counting_yaku(rules: Rules, complete: int, cards: int, calls: int) -> int:
+    """Of complete yaku, those that are not spoilt, replaced, or beaten within their group."""
+    held = replaced = 0
+    while complete:
+        yaku = first(complete)
+        complete = rest(complete)
+        if cards & rules.required[yaku] == rules.required[yaku] and not cards & rules.unless[yaku]:
+            held |= only(yaku)
+            replaced |= rules.replaces[yaku]
+    held &= ~replaced
+    waiting = held
+    while waiting:
+        yaku = first(waiting)
+        waiting = rest(waiting)
+        rivals = waiting & rules.rivals[yaku]
+        while rivals:
+            rival = first(rivals)
+            rivals = rest(rivals)
+            beaten = yaku_points(rules, rival, cards, calls) > yaku_points(rules, yaku, cards, calls)
+            held &= ~only(yaku if beaten else rival)
+    return held
+
+
+@compiled
+def yaku_total(rules: Rules, cards: int, calls: int, month: int) -> int:
+    complete = complete_yaku(rules, cards, month)
+    if not complete:
+        return 0
+    total = 0
+    held = counting_yaku(rules, complete, cards, calls)
+    while held:
+        total += yaku_points(rules, first(held), cards, calls)
+        held = rest(held)
+    return total
+
+
+@compiled
+def round_month(state: State) -> int:
+    return int(state.round % MONTHS)
+
+
+@compiled
+def seat_total(state: State, rules: Rules, seat: int) -> int:
+    return yaku_total(rules, state.captures[seat], state.calls[seat], round_month(state))
+
+
+@compiled
+def report_yaku(state: State, rules: Rules, seat: int, log: Log) -> None:
+    if log is not None:
+        cards, calls, month = state.captures[seat], state.calls[seat], round_month(state)
+        held = counting_yaku(rules, complete_yaku(rules, cards, month), cards, calls)
+        while held:
+            yaku = first(held)
+            held = rest(held)
+            used = cards & (rules.cards[month, yaku] | rules.further[yaku])
+            emit(log, MADE_YAKU, seat, used, yaku_points(rules, yaku, cards, calls), yaku)
+
+
+@compiled
+def stop_points(rules: Rules, total: int, calls: int, opponent_calls: int, seat: int, log: Log) -> int:
+    """What stopping with a yaku total scores. Each bonus is reported with the points after it."""
+    points = total
+    if calls >= rules.multiply_from:
+        points *= calls - rules.multiply_from + 2
+    else:
+        points += calls * rules.koikoi_bonus
+    if points != total:
+        emit(log, GOT_BONUS, seat, 0, points, OWN_CALLS)
+    if total >= rules.double_from:
+        points *= 2
+        emit(log, GOT_BONUS, seat, 0, points, BIG_TOTAL)
+    if opponent_calls and rules.double_after_koikoi:
+        points *= 2
+        emit(log, GOT_BONUS, seat, 0, points, OPPONENT_CALLED)
+    return points
+
+
+@compiled
+def lucky_points(rules: Rules, hand: int) -> int:
+    """What a dealt hand is worth by itself: points, nothing, or REDEAL."""
+    if has_whole_month(hand):
+        return int(rules.lucky_points[FOUR_OF_A_MONTH])
+    return int(rules.lucky_points[FOUR_PAIRS]) if count_pairs(hand) == 4 else 0
+
+
+@kernel
+def list_yaku(rules: Array, cards: int, calls: int, month: int, points: Array) -> None:
+    """Write the points of each yaku that counts, and 0 for the others."""
+    held = counting_yaku(rules[0], complete_yaku(rules[0], cards, month), cards, calls)
+    for yaku in range(len(points)):
+        points[yaku] = yaku_points(rules[0], yaku, cards, calls) if has(held, yaku) else 0
+
+
+@kernel
+def price_stop(rules: Array, total: int, calls: int, opponent_calls: int) -> int:
+    return stop_points(rules[0], total, calls, opponent_calls, 0, None)

@@ -1,0 +1,82 @@
+"""Koi-Koi's state, its compiled rules, and the numbers of its actions, phases and events."""
+
+import numpy as np
+
+from hanafuda_env.engine.bits import MONTHS
+from hanafuda_env.engine.jit import compiled
+from hanafuda_env.engine.state import state_dtype
+
+HAND_SIZE = FIELD_SIZE = 8
+TURNS = 2 * HAND_SIZE
+MAX_YAKU = 32
+
+STOP, KOIKOI = 48, 49
+
+PHASES = ("play", "pick_hand", "pick_stock", "decide", "lucky", "over")
+PLAY, PICK_HAND, PICK_STOCK, DECIDE, LUCKY, OVER = range(len(PHASES))
+
+EVENTS = (
+    *("draw", "deal", "play", "turn", "lay", "capture", "yaku"),
+    *("koikoi", "stop", "bonus", "lucky", "exhausted", "score"),
+)
+DREW, DEALT, PLAYED, TURNED, LAID, CAPTURED, MADE_YAKU = range(1, 8)
+CALLED, STOPPED, GOT_BONUS, SHOWED_LUCKY, EXHAUSTED, SCORED = range(8, len(EVENTS) + 1)
+
+BONUSES = ("own koi-koi", "big total", "opponent's koi-koi")
+OWN_CALLS, BIG_TOTAL, OPPONENT_CALLED = range(len(BONUSES))
+
+LUCKY_HANDS = ("four of a month", "four pairs")
+FOUR_OF_A_MONTH, FOUR_PAIRS = range(len(LUCKY_HANDS))
+
+DEALER_DRAWS = ("cards", "months", "random")
+BY_CARDS, BY_MONTHS, AT_RANDOM = range(len(DEALER_DRAWS))
+
+REDEAL = -1  # in place of a lucky hand's points
+NEVER = 1 << 40  # in place of a threshold
+
+STATE = state_dtype(
+    2,
+    [
+        ("turn", np.int64),  # turns finished in this round
+        ("calls", np.int64, (2,)),  # koi-koi calls in this round
+        ("totals", np.int64, (2,)),  # yaku totals, as of each seat's last turn or call
+        ("played", np.int64, (2,)),  # cards that have left each hand
+    ],
+)
+
+_BY_YAKU = (np.int64, (MAX_YAKU,))
+RULES = np.dtype(
+    [
+        ("yaku_count", np.int64),
+        ("cards", np.int64, (MONTHS, MAX_YAKU)),  # by the round's month, for the yaku that follows it
+        ("need", *_BY_YAKU),
+        ("required", *_BY_YAKU),
+        ("unless", *_BY_YAKU),
+        ("points", *_BY_YAKU),
+        ("after_koikoi", *_BY_YAKU),
+        ("further", *_BY_YAKU),
+        ("each_further", *_BY_YAKU),
+        ("rivals", *_BY_YAKU),  # the set of the other yaku in its group
+        ("replaces", *_BY_YAKU),
+        ("card_points", np.int64, (48,)),
+        ("lucky_points", np.int64, (len(LUCKY_HANDS),)),
+        ("first_dealer", np.int64),
+        ("double_from", np.int64),
+        ("double_after_koikoi", np.int64),
+        ("koikoi_bonus", np.int64),
+        ("multiply_from", np.int64),
+        ("max_koikoi", np.int64),
+        ("exhausted_points", np.int64),
+        ("exhausted_passes_deal", np.int64),
+        ("start_score", np.int64),
+        ("loser_pays", np.int64),
+        ("end_at_zero", np.int64),
+        ("usual_yaku", np.int64),  # the median price, by which bots judge the size of a lead
+    ],
+    align=True,
+)
+
+
+@compiled
+def opponent(seat: int) -> int:
+    return 1 - seat

@@ -1,0 +1,91 @@
+"""From Koi-Koi's rules to the small arrays that compiled code reads."""
+
+import functools
+import statistics
+from collections.abc import Iterable
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hanafuda_env.cards import DECK, to_bits
+from hanafuda_env.errors import whole
+from hanafuda_env.games.koikoi import state as k
+from hanafuda_env.games.koikoi.rules import KoiKoiRules
+from hanafuda_env.games.koikoi.scoring import list_yaku, price_stop
+from hanafuda_env.rulebook import MAX_ROUNDS
+
+_WORDS = {"redeal": k.REDEAL, "never": k.NEVER, "unlimited": k.NEVER}
+_COPIED = (
+    *("double_from", "double_after_koikoi", "koikoi_bonus", "multiply_from", "max_koikoi"),
+    *("exhausted_points", "exhausted_passes_deal", "start_score", "loser_pays", "end_at_zero"),
+)
+
+
+def _number(value: int | str) -> int:
+    return _WORDS[value] if isinstance(value, str) else value
+
+
+def compile_rules(rules: KoiKoiRules) -> NDArray[np.void]:
+    tables = np.zeros(1, k.RULES)
+    table = tables[0]
+    for name in _COPIED:
+        table[name] = _number(getattr(rules, name))
+    table["first_dealer"] = k.DEALER_DRAWS.index(rules.first_dealer)
+    table["lucky_points"] = _number(rules.four_of_a_month), _number(rules.four_pairs)
+    table["card_points"] = [card.points for card in DECK]
+
+    all_yaku = rules.yaku_in_play()
+    table["yaku_count"] = len(all_yaku)
+    table["usual_yaku"] = statistics.median_low([yaku.points for yaku in all_yaku] or [1])
+    for month, row in enumerate(table["cards"]):
+        row[: len(all_yaku)] = [to_bits(yaku.cards) for yaku in rules.yaku_in_play(month)]
+    for index, yaku in enumerate(all_yaku):
+        others = [(number, other) for number, other in enumerate(all_yaku) if number != index]
+        columns = {
+            "need": yaku.needed,
+            "required": to_bits(yaku.required),
+            "unless": to_bits(yaku.unless),
+            "points": yaku.points,
+            "after_koikoi": yaku.after_koikoi or yaku.points,
+            "further": to_bits(yaku.further or yaku.cards) if yaku.each_further else 0,
+            "each_further": yaku.each_further,
+            "rivals": to_bits(number for number, other in others if yaku.group and other.group == yaku.group),
+            "replaces": to_bits(number for number, other in others if other.name in yaku.replaces),
+        }
+        for name, value in columns.items():
+            table[name][index] = value
+    return tables
+
+
+def held_yaku(
+    rules: KoiKoiRules, table: NDArray[np.void], cards: Iterable[int], calls: int = 0, round: int = 0
+) -> dict[str, int]:
+    calls = whole("calls", calls, 0, k.HAND_SIZE)
+    month = whole("round", round, 0, MAX_ROUNDS - 1) % 12
+    names = yaku_names(rules)
+    points = np.zeros(len(names), np.int64)
+    list_yaku(table, to_bits(cards), calls, month, points)
+    return {name: value for name, value in zip(names, points.tolist(), strict=True) if value}
+
+
+@functools.lru_cache(maxsize=64)
+def yaku_names(rules: KoiKoiRules) -> tuple[str, ...]:
+    return tuple(yaku.name for yaku in rules.yaku_in_play())
+
+
+def event_names(rules: KoiKoiRules) -> dict[str, tuple[str, ...]]:
+    """For the kinds of event that carry a name, the names by number."""
+    return {"yaku": yaku_names(rules), "bonus": k.BONUSES, "lucky": k.LUCKY_HANDS}
+
+
+def most_points(rules: KoiKoiRules) -> int:
+    """A bound on how far one round can move the difference of the scores."""
+    total = sum(
+        max(yaku.points, yaku.after_koikoi or 0)
+        + yaku.each_further * max(0, len(yaku.further or yaku.cards) - yaku.needed)
+        for yaku in rules.yaku_in_play()
+    )
+    table = compile_rules(rules)
+    stops = [price_stop(table, total, calls, 1) for calls in range(k.HAND_SIZE)]
+    most = max(*stops, _number(rules.four_of_a_month), _number(rules.four_pairs), rules.exhausted_points, 1)
+    return most * (2 if rules.loser_pays else 1)

@@ -1,0 +1,28 @@
+"""The environments' render modes. The drawing code is imported only when something is drawn."""
+
+import warnings
+from typing import Any
+
+from hanafuda_env.errors import HanafudaNotice, one_of
+from hanafuda_env.view import View
+
+RENDER_MODES = ("human", "ansi", "rgb_array")
+RENDER_FPS = 1
+
+
+def check_render_mode(mode: object) -> str | None:
+    return None if mode is None else one_of("render mode", mode, RENDER_MODES)
+
+
+def render_as(mode: str | None, view: View) -> Any:
+    from hanafuda_env import render
+
+    if mode == "ansi":
+        return render.text(view)
+    if mode == "rgb_array":
+        return render.pixels(view)
+    if mode == "human":
+        render.show(view)
+    else:
+        warnings.warn("render() needs an environment made with a render_mode.", HanafudaNotice, stacklevel=3)
+    return None

@@ -1,0 +1,94 @@
+"""A checked choice of game, rules, players and rounds, with the rules compiled."""
+
+import functools
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hanafuda_env.cards import card_list
+from hanafuda_env.errors import HanafudaError, as_integer, brief, flag, one_of, whole
+from hanafuda_env.games import GameSpec, find_game
+from hanafuda_env.layouts import Layout
+from hanafuda_env.rulebook import MAX_ROUNDS, Rules, RulesLike, find_rules
+
+REWARDS = ("points", "win")
+
+
+@dataclass(frozen=True)
+class Setup:
+    spec: GameSpec
+    rules: Rules
+    players: int
+    rounds: int
+    table: NDArray[np.void] = field(compare=False, repr=False)
+    event_names: Mapping[str, Sequence[str]] = field(compare=False, repr=False)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return make_setup, (self.spec.name, self.rules, self.players, self.rounds)
+
+    def __deepcopy__(self, memo: object) -> "Setup":
+        return self
+
+    def new_states(self, how_many: int) -> NDArray[np.void]:
+        states = np.zeros(how_many, self.spec.state)
+        states["players"], states["rounds"] = self.players, self.rounds
+        return states
+
+    def thaw(self, frozen: bytes) -> NDArray[np.void]:
+        """A writable copy of states, from their bytes."""
+        return np.frombuffer(bytearray(frozen), self.spec.state)
+
+    def check_seat(self, seat: object) -> int:
+        return whole("seat", seat, 0, self.players - 1)
+
+    def layouts(self, version: object = 0) -> tuple[Layout, Layout]:
+        """The layouts of the observation, and of the tensor with the hidden cards."""
+        versions = self.spec.layouts(self.players)
+        return versions[whole("The observation version", version, 0, len(versions) - 1)]
+
+
+@functools.lru_cache(maxsize=128)
+def _compile(spec: GameSpec, rules: Rules) -> tuple[NDArray[np.void], Mapping[str, Sequence[str]]]:
+    # Pydantic can copy a model with unchecked changes, so a rules object proves nothing by its type.
+    checked = spec.rules_type.parse(rules.model_dump(mode="json", warnings=False), "rules")
+    table = spec.compile_rules(checked)
+    table.flags.writeable = False
+    return table, spec.event_names(checked)
+
+
+def make_setup(
+    game: object = "koikoi", rules: object = None, players: object = None, rounds: object = None
+) -> Setup:
+    spec = find_game(game)
+    found = find_rules(spec, rules)
+    seats = spec.players[0] if players is None else as_integer(players)
+    if seats is None or seats not in spec.players:
+        counts = " or ".join(map(str, sorted(spec.players)))
+        raise HanafudaError(f"{spec.title} is for {counts} players, not {brief(players)}.")
+    length = whole("rounds", found.rounds if rounds is None else rounds, 1, MAX_ROUNDS)
+    return Setup(spec, found, seats, length, *_compile(spec, found))
+
+
+def pays_for_win(reward: object) -> bool:
+    return one_of("reward", reward, REWARDS) == "win"
+
+
+def yaku(
+    game: str, cards: Iterable[int | str], rules: RulesLike = None, **circumstances: int
+) -> dict[str, int]:
+    """The yaku that captured cards make, with their points.
+
+    Koi-Koi's circumstances are `calls`, the holder's koi-koi calls, and `round`; both default to 0.
+    """
+    setup = make_setup(game, rules)
+    return setup.spec.yaku(setup.rules, setup.table, card_list(cards), **circumstances)
+
+
+def layout(
+    game: str = "koikoi", *, players: int | None = None, version: int = 0, hidden: bool = False
+) -> Layout:
+    """The index table of a game's observation; with `hidden`, that of the critic's `state()`."""
+    return make_setup(game, players=players).layouts(version)[flag("hidden", hidden)]

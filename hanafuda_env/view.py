@@ -1,0 +1,112 @@
+"""A seat's view: a snapshot of what it may know, and nothing else."""
+
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hanafuda_env import events
+from hanafuda_env.cards import DECK, from_bits
+from hanafuda_env.engine import single
+from hanafuda_env.position import Position
+from hanafuda_env.seeds import resolve_seed
+from hanafuda_env.setups import Setup
+
+if TYPE_CHECKING:
+    from hanafuda_env.game import Game
+
+
+class View(Position):
+    """Immutable and hashable. The hidden cards and the generator are wiped from it, not just withheld.
+
+    `Game.view` makes one.
+    """
+
+    _seat: int
+    _unseen: int
+    _events: bytes
+
+    def __init__(self, setup: Setup, state: bytes, seat: int, round_events: bytes) -> None:
+        states = setup.thaw(state)
+        unseen = single.conceal(states, seat)
+        seen = events.seen_by(seat, round_events)
+        vars(self).update(_setup=setup, _states=states, _seat=seat, _unseen=unseen, _events=seen)
+
+    def __setattr__(self, name: str, value: object) -> None:
+        raise AttributeError("A view cannot be changed.")
+
+    def __delattr__(self, name: str) -> None:
+        raise AttributeError("A view cannot be changed.")
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self._setup, self._states.tobytes(), self._seat, self._events)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, View) and self.__reduce__() == other.__reduce__()
+
+    def __hash__(self) -> int:
+        return hash((self._states.tobytes(), self._seat, self._events))
+
+    @property
+    def seat(self) -> int:
+        return self._seat
+
+    @property
+    def hand(self) -> tuple[int, ...]:
+        return from_bits(self._by_seat("hands")[self._seat])
+
+    @property
+    def hand_sizes(self) -> tuple[int, ...]:
+        return self._by_seat("hand_sizes")
+
+    @property
+    def shown(self) -> tuple[tuple[int, ...], ...]:
+        """The cards of each seat's hand that it has shown to everybody."""
+        return tuple(from_bits(hand & self._number("shown")) for hand in self._by_seat("hands"))
+
+    @property
+    def stock_size(self) -> int:
+        return len(DECK) - self._number("top")
+
+    @property
+    def unseen(self) -> tuple[int, ...]:
+        """The cards that lie in other hands or the stock, as far as this seat can tell."""
+        return from_bits(self._unseen)
+
+    @property
+    def history(self) -> tuple[events.Event, ...]:
+        """This round's events as this seat saw them."""
+        return events.decode(self._setup, self._events)
+
+    def legal_actions(self) -> list[int]:
+        """Sorted; empty for a seat that waits."""
+        if self.player != self._seat:
+            return []
+        return list(from_bits(single.legal(self._states, self._setup.table)))
+
+    def observation(self, version: int = 0) -> NDArray[np.float32]:
+        """The tensor that the environments give this seat."""
+        tensor = np.empty(self._setup.layouts(version)[0].size, np.float32)
+        single.observe(self._states, self._setup.table, self._seat, tensor, np.empty(64, np.int8))
+        return tensor
+
+    def sample(self, seed: int | None = None) -> "Game":
+        """A full game from here on, drawn uniformly from those that fit this view."""
+        from hanafuda_env.game import Game
+
+        states = self._states.copy()
+        single.resample(states, self._setup.table, self._seat, np.uint64(resolve_seed(seed)))
+        return Game._without_past(self._setup, states, self._events)
+
+    def __repr__(self) -> str:
+        return f"<View of {self.name} from seat {self._seat}: round {self.round}, phase {self.phase}>"
+
+    def __str__(self) -> str:
+        from hanafuda_env import render
+
+        return render.text(self)
+
+    def _repr_svg_(self) -> str:
+        from hanafuda_env import render
+
+        return render.svg(self)
