@@ -1,0 +1,12 @@
+from hypothesis import HealthCheck, settings
+
+# The first example may compile the engine, so nothing is timed.
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    max_examples=50,
+    suppress_health_check=[HealthCheck.too_slow],
+)
+settings.load_profile("seeded")
