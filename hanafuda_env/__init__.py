@@ -11,6 +11,7 @@ from hanafuda_env.game import Game
 from hanafuda_env.games import GAMES as _GAMES
 from hanafuda_env.matches import Step
 from hanafuda_env.records import Record, read_records
+from hanafuda_env.render.pictures import picture
 from hanafuda_env.rulebook import Rules, rules
 from hanafuda_env.setups import layout, yaku
 from hanafuda_env.version import __version__
@@ -29,6 +30,7 @@ __all__ = [
     "card_name",
     "env",
     "layout",
+    "picture",
     "read_records",
     "rules",
     "vector",

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -9,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hanafuda_env.cards import DECK
+from hanafuda_env.games.narrator import Narrator
 
 if TYPE_CHECKING:
     from hanafuda_env.layouts import Layout
@@ -41,6 +43,12 @@ class GameSpec:
     @property
     def num_actions(self) -> int:
         return len(DECK) + len(self.own_actions)
+
+    @property
+    def narrator(self) -> Narrator:
+        """The game in words: NARRATOR in its folder's narrator.py, imported when something is shown."""
+        narrator: Narrator = import_module(f"hanafuda_env.games.{self.name}.narrator").NARRATOR
+        return narrator
 
     def action_name(self, action: int) -> str:
         return DECK[action].name if action < len(DECK) else self.own_actions[action - len(DECK)]
