@@ -2,12 +2,12 @@
 
 from pathlib import Path
 
-from hanafuda_env.games.koikoi import hidden, observation, play, state, tables
+from hanafuda_env.games.koikoi import hidden, observation, play, state, strategy, tables
 from hanafuda_env.games.koikoi.rules import KoiKoiRules
 from hanafuda_env.games.koikoi.view import KoiKoiView
 from hanafuda_env.games.spec import GameSpec
 
-__all__ = ["SPEC", "hidden", "play"]  # importing a compiled module supplies its functions
+__all__ = ["SPEC", "hidden", "play", "strategy"]  # importing a compiled module supplies its functions
 
 SPEC = GameSpec(
     name="koikoi",

@@ -1,0 +1,141 @@
+"""What an agent is, and how it is asked for actions."""
+
+import functools
+import traceback
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hanafuda_env import Game, HanafudaError, Record, View
+from hanafuda_env.batch import Batch
+from hanafuda_env.errors import as_integer, brief
+from hanafuda_env.game import illegal_action
+from hanafuda_env.matches import Matches, Rows
+from hanafuda_env.position import Position
+from hanafuda_env.seeds import resolve_seed
+from hanafuda_env.setups import Setup
+
+
+class AgentError(HanafudaError):
+    """An agent raised or played an illegal action. `record` is the match up to that decision."""
+
+    def __init__(self, message: str, record: Record | None = None) -> None:
+        super().__init__(message)
+        self.record = record
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (str(self), self.record)
+
+
+class Agent:
+    """Subclass this and write `choose`. A subclass need not call `super().__init__()`."""
+
+    sees_all = False  # True: `choose` gets a Game with every card, and the arena marks the agent
+
+    @functools.cached_property
+    def name(self) -> str:
+        return type(self).__name__
+
+    @functools.cached_property
+    def rng(self) -> np.random.Generator:
+        """The generator for this agent's own random choices. `load` and the arena seed it."""
+        return np.random.default_rng()
+
+    def reseed(self, seed: int | None) -> None:
+        """Seed `rng`. Extend this if the agent has other generators."""
+        self.rng = np.random.default_rng(resolve_seed(seed))
+
+    def choose(self, view: Any) -> int:
+        """One of `view.legal_actions()`, given the mover's View (with `sees_all`, a Game)."""
+        raise NotImplementedError(f"{type(self).__name__} must define choose(self, view)")
+
+    def act(self, game: Game) -> int:
+        """An action for the seat to move. The game is unchanged."""
+        if not isinstance(game, Game):
+            raise HanafudaError(f"act() takes a Game, not {brief(game)}; choose() takes a view.")
+        return self.choose(self._given(game))
+
+    def act_batch(self, batch: Batch) -> NDArray[np.int64]:
+        """One action for each environment of a self-play batch."""
+        if not isinstance(batch, Batch):
+            raise HanafudaError(f"act_batch() takes what hanafuda_env.vector makes, not {brief(batch)}.")
+        return self._act_rows(batch._matches, batch._matches.rows)
+
+    def policy(self, view: View | Game) -> NDArray[np.float64]:
+        """A probability for each action; by default all of it on the action that `choose` gives."""
+        given = self._given(view)
+        probabilities = np.zeros(given._setup.spec.num_actions)
+        probabilities[_legal_choice(self, given, self.choose(given))] = 1
+        return probabilities
+
+    def _given(self, position: object) -> Position:
+        """What this agent may be shown of a position in which it has to move."""
+        if not isinstance(position, Game | View):
+            raise HanafudaError(f"Expected a view or a game, not {brief(position)}.")
+        if position.player is None:
+            raise HanafudaError("The match is over, so there is no action to choose.")
+        if isinstance(position, Game):
+            return (
+                position._present_only(self._draw_seed()) if self.sees_all else position.view(position.player)
+            )
+        if self.sees_all:
+            raise HanafudaError(f"{self.name} sees every card, so it needs the game, not a view.")
+        if position.player != position.seat:
+            raise HanafudaError(
+                f"This is the view of seat {position.seat}, but seat {position.player} is to move."
+            )
+        return position
+
+    def _draw_seed(self) -> int:
+        return int(self.rng.bit_generator.random_raw())
+
+    def _act_rows(self, matches: Matches, rows: Rows) -> Rows:
+        return np.array([checked_act(self, matches.game(row)) for row in rows], np.int64)
+
+    def _prepare(self, setup: Setup) -> None:
+        """Refuse a table that this agent cannot play at."""
+
+    def prepare(self, game: Game) -> None:
+        """Called before a match is shown to a person. It raises if the agent cannot play that game."""
+        self._prepare(game._setup)
+
+    def _options(self) -> Mapping[str, Any]:
+        """What it was loaded with, defaults included, for reports."""
+        return dict(vars(self).get("_loaded_with", {}))
+
+
+def _legal_choice(agent: Agent, position: Any, choice: object) -> int:
+    action, legal = as_integer(choice), position.legal_actions()
+    if action is None or action not in legal:
+        raise AgentError(
+            f"The agent {agent.name} broke the rules. {illegal_action(position._setup, choice, legal)}"
+        )
+    return action
+
+
+def checked_act(agent: Agent, game: Game) -> int:
+    """The agent's legal action, or an AgentError that names it and carries the record."""
+    try:
+        return _legal_choice(agent, game, agent.act(game.clone()))
+    except AgentError as error:
+        error.record = error.record or (game.record() if game._has_past else None)
+        raise
+    except (Exception, SystemExit) as error:
+        message = f"The agent {agent.name} raised {describe(error)}"
+        raise AgentError(message, game.record() if game._has_past else None) from error
+
+
+def describe(error: BaseException) -> str:
+    """An exception from a user's code in one line, with the place that raised it."""
+    frames = traceback.extract_tb(error.__traceback__)
+    ours = [
+        frame
+        for frame in frames
+        if "hanafuda_agents" not in frame.filename and "<frozen" not in frame.filename
+    ]
+    theirs = [frame for frame in ours if "site-packages" not in frame.filename] or ours
+    place = f" ({Path(theirs[-1].filename).name}, line {theirs[-1].lineno})" if theirs else ""
+    return f"{type(error).__name__}: {str(error)[:500]}{place}."

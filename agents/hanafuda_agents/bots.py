@@ -1,0 +1,109 @@
+"""The bots: random, easy, hard and nightmare. They decide in compiled code, for any game."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hanafuda_agents.agent import Agent
+from hanafuda_agents.search import alphabeta, greedy, ismcts
+from hanafuda_env import Game, View
+from hanafuda_env.engine import many, single
+from hanafuda_env.errors import whole
+from hanafuda_env.matches import Matches, Rows
+from hanafuda_env.setups import Setup
+
+States = NDArray[np.void]
+
+_FIRST_ROW = np.zeros(1, np.int64)
+
+
+class Bot(Agent):
+    """A fair bot's kernel conceals its copy of a state before it looks at it."""
+
+    def choose(self, view: View | Game) -> int:
+        position = self._given(view)
+        return int(self._decide(position._setup, position._states, _FIRST_ROW)[0])
+
+    def _act_rows(self, matches: Matches, rows: Rows) -> Rows:
+        return self._decide(matches.setup, matches.states, rows)
+
+    def _decide(self, setup: Setup, states: States, rows: Rows) -> Rows:
+        raise NotImplementedError
+
+
+class Random(Bot):
+    name = "random"
+
+    def _decide(self, setup: Setup, states: States, rows: Rows) -> Rows:
+        actions = np.empty(len(rows), np.int64)
+        many.sample(states, setup.table, rows, np.uint64(self._draw_seed()), 0, actions)
+        return actions
+
+    def policy(self, view: View | Game) -> NDArray[np.float64]:
+        given: Any = self._given(view)
+        legal = given.legal_actions()
+        return np.bincount(legal, minlength=given._setup.spec.num_actions) / len(legal)
+
+
+class Easy(Bot):
+    name = "easy"
+
+    def _decide(self, setup: Setup, states: States, rows: Rows) -> Rows:
+        actions = np.empty(len(rows), np.int64)
+        greedy.choose(states, setup.table, rows, actions)
+        return actions
+
+
+class Searcher(Bot):
+    def _decide(self, setup: Setup, states: States, rows: Rows) -> Rows:
+        # One call of a kernel a move, so that Ctrl-C is heard between them.
+        actions = []
+        for row in rows:
+            state = states[row : row + 1]
+            legal = single.legal(state, setup.table)
+            forced = legal.bit_count() == 1
+            actions.append(legal.bit_length() - 1 if forced else self._search(setup, state))
+        return np.array(actions, np.int64)
+
+    def _search(self, setup: Setup, state: States) -> int:
+        raise NotImplementedError
+
+
+class Hard(Searcher):
+    name = "hard"
+
+    def __init__(self, simulations: int = 3000) -> None:
+        self.simulations = whole("simulations", simulations, 1, 2_000_000)
+
+    def _options(self) -> Mapping[str, Any]:
+        return {"simulations": self.simulations}
+
+    def _search(self, setup: Setup, state: States) -> int:
+        simulations = whole("simulations", self.simulations, 1, 2_000_000)
+        tree, path = ismcts.new_tree(simulations), np.empty((ismcts.MAX_DEPTH, 3), np.int64)
+        return int(ismcts.choose(state, setup.table, np.uint64(self._draw_seed()), simulations, tree, path))
+
+
+class Nightmare(Searcher):
+    name = "nightmare"
+    sees_all = True
+
+    def __init__(self, nodes: int = 1_000_000) -> None:
+        self.nodes = whole("nodes", nodes, 100, 1_000_000_000)
+
+    def _options(self) -> Mapping[str, Any]:
+        return {"nodes": self.nodes}
+
+    def _search(self, setup: Setup, state: States) -> int:
+        return self._solve(setup, state)[0]
+
+    def _solve(self, setup: Setup, state: States) -> tuple[int, float, bool]:
+        nodes = whole("nodes", self.nodes, 100, 1_000_000_000)
+        stack, frames = setup.new_states(alphabeta.MAX_PLIES), np.zeros(alphabeta.MAX_PLIES, alphabeta.FRAME)
+        seed = np.uint64(self._draw_seed())
+        return alphabeta.choose(state, setup.table, seed, nodes, stack, frames, alphabeta.new_table(nodes))
+
+
+BOTS: dict[str, type[Bot]] = {bot.name: bot for bot in (Random, Easy, Hard, Nightmare)}

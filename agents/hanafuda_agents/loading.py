@@ -1,0 +1,138 @@
+"""From an agent's name, such as `hard,simulations=2000`, a path or `module:attribute`, to the agent."""
+
+import importlib
+import inspect
+import os
+import re
+import sys
+import tomllib
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from hanafuda_agents.agent import Agent, describe
+from hanafuda_agents.bots import BOTS
+from hanafuda_env.errors import HanafudaError, brief, unknown
+from hanafuda_env.files import as_path, is_file
+from hanafuda_env.seeds import resolve_seed
+
+LATEST = "latest.safetensors"
+
+_IMPORT_PATH = re.compile(r"(?!\d)\w+(\.\w+)*:(?!\d)\w+(\.\w+)*")
+
+
+def read_value(text: str) -> Any:
+    """A value typed on the command line: as TOML reads it, or else the text itself."""
+    text = text.strip()
+    try:
+        (value,) = tomllib.loads(
+            f"value = {text.lower() if text.lower() in ('true', 'false') else text}"
+        ).values()
+    except (ValueError, RecursionError):
+        return text
+    return value
+
+
+def import_named(path: str) -> Any:
+    """The object that `module:attribute` names. The working directory is searched too."""
+    if not _IMPORT_PATH.fullmatch(path):
+        raise HanafudaError(f"Expected module:attribute, not {brief(path)}.")
+    module_name, attributes = path.split(":")
+    if str(Path.cwd()) not in sys.path:
+        sys.path.insert(0, str(Path.cwd()))
+    importlib.invalidate_caches()
+    try:
+        found: Any = importlib.import_module(module_name.removesuffix(".py"))
+    except (Exception, SystemExit) as error:
+        raise HanafudaError(f"Cannot import {module_name}: {describe(error)}") from error
+    for attribute in attributes.split("."):
+        if not hasattr(found, attribute):
+            raise unknown(
+                f"name in {module_name}:", attribute, [name for name in dir(found) if name[0] != "_"]
+            )
+        found = getattr(found, attribute)
+    return found
+
+
+def _split_options(text: str) -> tuple[str, dict[str, Any]]:
+    parts = text.split(",")
+    # A path may hold commas, so the longest start that names a file wins.
+    length = next((n for n in range(min(len(parts), 32), 1, -1) if _checkpoint_at(",".join(parts[:n]))), 1)
+    options = {}
+    for option in filter(str.strip, parts[length:]):
+        key, equals, value = option.partition("=")
+        if not equals:
+            raise HanafudaError(f"An agent's option is written key=value, not {brief(option)}.")
+        options[key.strip()] = read_value(value)
+    return ",".join(parts[:length]), options
+
+
+def _checkpoint_at(name: str) -> Path | None:
+    """The file of that name, or the latest checkpoint of the run folder of that name."""
+    return next((as_path(path) for path in (name, f"{name}/{LATEST}") if name and is_file(path)), None)
+
+
+def _built_in(factory: Callable[..., Agent], name: str, options: dict[str, Any], *given: Any) -> Agent:
+    known = list(inspect.signature(factory).parameters)[len(given) :]
+    options = {key.lower(): value for key, value in options.items()}
+    for key in options:
+        if key not in known:
+            raise unknown(f"option of {name}:", key, [*known, "seed"])
+    return factory(*given, **options)
+
+
+def _from_user(source: Any, name: str, options: dict[str, Any]) -> Agent:
+    if callable(source) and not isinstance(source, Agent) and not _is_network(source):
+        try:
+            source = source(**options)
+        except (Exception, SystemExit) as error:
+            raise HanafudaError(f"Cannot make the agent {name}: {describe(error)}") from error
+        if isinstance(source, Agent):
+            vars(source)["_loaded_with"] = options
+        options = {}
+    if _is_network(source):
+        from hanafuda_agents.neural import from_network
+
+        return _built_in(from_network, name, options, source)
+    if not isinstance(source, Agent):
+        raise HanafudaError(f"{name} is not a hanafuda_agents.Agent, a network, or something that makes one.")
+    if options:
+        raise HanafudaError(f"{name} is already made, so it takes no options.")
+    return source
+
+
+def _is_network(source: object) -> bool:
+    return "torch" in sys.modules and isinstance(source, sys.modules["torch"].nn.Module)
+
+
+def _from_name(name: str, options: dict[str, Any]) -> Agent:
+    bot = name.strip().lower()
+    if bot in BOTS and not is_file(name):
+        return _built_in(BOTS[bot], bot, options)
+    if path := _checkpoint_at(name):
+        from hanafuda_agents.neural import from_checkpoint
+
+        return _built_in(from_checkpoint, "a checkpoint", options, path)
+    if _IMPORT_PATH.fullmatch(name):
+        return _from_user(import_named(name), name, options)
+    if os.sep in name or "/" in name or "." in name:
+        raise HanafudaError(f"There is no checkpoint at {brief(name)}.")
+    raise HanafudaError(f"{unknown('agent', name, BOTS)} Or give a checkpoint's path, or module:attribute.")
+
+
+def load(agent: Any, seed: int | None = None, **options: Any) -> Agent:
+    """An agent by name, checkpoint's path or `module:attribute`; or from a class, factory or network.
+
+    In a name, options may follow commas: "hard,simulations=2000".
+    """
+    if isinstance(agent, os.PathLike):
+        found = _from_name(os.path.join(os.curdir, agent), options)  # noqa: PTH118 (Path drops the dot)
+    elif isinstance(agent, str):
+        name, written = _split_options(agent)
+        seed = written.pop("seed", seed)
+        found = _from_name(name, written | options)
+    else:
+        found = _from_user(agent, getattr(agent, "__name__", type(agent).__name__), options)
+    if seed is not None:
+        found.reseed(resolve_seed(seed))
+    return found

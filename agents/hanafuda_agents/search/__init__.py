@@ -1,0 +1,1 @@
+"""The bots' compiled decisions, written once over the engine's interface."""

@@ -1,0 +1,38 @@
+"""Playing the best-rated action: the easy bot, and the playouts of the search."""
+
+from typing import Any
+
+from hanafuda_env.engine import interface
+from hanafuda_env.engine.bits import first, rest
+from hanafuda_env.engine.jit import Array, Rules, State, compiled, kernel
+from hanafuda_env.engine.memory import copy_of, scratch
+
+
+@compiled
+def highest(actions: int, scores: Array) -> Any:
+    """The member of a set with the highest score; the lowest such member in a tie."""
+    best = first(actions)
+    actions = rest(actions)
+    while actions:
+        if scores[first(actions)] > scores[best]:
+            best = first(actions)
+        actions = rest(actions)
+    return best
+
+
+@compiled
+def best_rated(state: State, rules: Rules) -> Any:
+    actions = interface.legal(state, rules)
+    if not rest(actions):
+        return first(actions)
+    ratings = scratch()
+    interface.rate(state, rules, ratings)
+    return highest(actions, ratings)
+
+
+@kernel
+def choose(states: Array, rules: Array, rows: Array, actions: Array) -> None:
+    for line in range(len(rows)):
+        view = copy_of(states[rows[line]])
+        interface.conceal(view, view.player)
+        actions[line] = best_rated(view, rules[0])

@@ -1,0 +1,43 @@
+"""How a Koi-Koi match stands: from a lead and the rounds left to a chance of winning."""
+
+import math
+
+from hanafuda_env.engine.jit import Rules, State, compiled
+from hanafuda_env.games.koikoi.scoring import stop_points
+from hanafuda_env.games.koikoi.state import opponent
+
+LOGISTIC_AS_NORMAL = 1.7
+DEALER_EDGE = 0.12  # what dealing the next round is worth, in a round's spread
+MARGIN_WEIGHT = 0.02  # keeps a bot playing for points once the match is as good as decided
+
+
+@compiled
+def round_spread(rules: Rules) -> float:
+    """About how far one round moves the lead: the mean of a small, a usual and a big stop."""
+    usual = rules.usual_yaku
+    small = stop_points(rules, 1 + usual // 8, 0, 0, 0, None)
+    big = stop_points(rules, 2 * usual, 1, 0, 0, None)
+    mean = (small + stop_points(rules, usual, 0, 0, 0, None) + big) / 3
+    return 2 * mean if rules.loser_pays else mean
+
+
+@compiled
+def prospects(rules: Rules, lead: float, rounds_left: int, deals_next: float) -> float:
+    """The chance of winning the match, and a trace of the margin. `deals_next` runs from -1 to 1."""
+    spread = round_spread(rules)
+    margin = MARGIN_WEIGHT * lead / (abs(lead) + 2 * spread)
+    if rounds_left == 0:
+        return margin + (0.5 if lead == 0 else 1.0 if lead > 0 else 0.0)
+    deviations = (lead / spread + DEALER_EDGE * deals_next) / math.sqrt(rounds_left)
+    return margin + 1 / (1 + math.exp(-LOGISTIC_AS_NORMAL * deviations))
+
+
+@compiled
+def if_round_goes_to(state: State, rules: Rules, seat: int, winner: int, points: float) -> float:
+    """A seat's prospects if `winner` scores `points` for this round."""
+    loser = opponent(winner)
+    left = state.scores[loser] - (points if rules.loser_pays else 0.0)
+    lead = state.scores[winner] + points - left
+    rounds_left = 0 if rules.end_at_zero and left <= 0 else state.rounds - state.round - 1
+    value = prospects(rules, lead, rounds_left, 1.0)
+    return value if winner == seat else 1 - value
