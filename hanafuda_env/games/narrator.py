@@ -1,20 +1,72 @@
 """How a game is put into words. Pictures and tables ask a game's narrator, and know no game themselves."""
 
 from abc import ABC, abstractmethod
-from typing import TYPE_CHECKING, Any
-
-if TYPE_CHECKING:
-    from hanafuda_env.view import View
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any, NamedTuple
 
 Phrase = tuple[str | int, ...]  # words, and card ids for a table to show in its own way
 
 
+class Progress(NamedTuple):
+    """How near a seat is to one yaku."""
+
+    name: str
+    have: int
+    need: int
+    possible: bool
+    points: int  # 0 unless it is made and counts
+
+
+class Tally(NamedTuple):
+    """One line of a round's scoring."""
+
+    reason: str
+    points: int
+    cards: tuple[int, ...] = ()
+
+
+class Scoring(NamedTuple):
+    cause: str  # how the round ended
+    tallies: tuple[Tally, ...]
+    result: str
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number} {noun}" if abs(number) == 1 else f"{number} {noun}s"
+
+
+def joined(words: Iterable[str]) -> str:
+    *others, last = words
+    return f"{', '.join(others)} and {last}" if others else last
+
+
 class Narrator(ABC):
-    """Every method takes the game's own kind of view."""
+    """`view` is the game's own kind of view, so no hidden card can be told. `names` has one name a seat.
+
+    Sentences about a seat are in the past tense, which reads alike after "You" and after a name.
+    """
+
+    primer: str  # the game in a few sentences, for a table's help
 
     @abstractmethod
-    def task(self, view: "View") -> str:
+    def task(self, view: Any) -> str:
         """What the mover has to do, such as "play a card"."""
+
+    @abstractmethod
+    def opening(self, view: Any, names: Sequence[str]) -> Iterator[Phrase]:
+        """How the first dealer was found, from a view of the first round."""
+
+    @abstractmethod
+    def moves(self, view: Any, start: int, names: Sequence[str]) -> Iterator[Phrase]:
+        """The moves in `view.history[start:]`."""
+
+    @abstractmethod
+    def outcome(self, view: Any, action: int, names: Sequence[str]) -> Phrase:
+        """What one of the view's legal actions would do, as far as its seat can know."""
+
+    @abstractmethod
+    def scoring(self, view: Any, names: Sequence[str]) -> Scoring:
+        """From a view of a round's final position."""
 
     def badges(self, view: Any, seat: int) -> tuple[str, ...]:
         """A word or two for each thing that a seat has declared in this round."""
@@ -23,3 +75,11 @@ class Narrator(ABC):
     def yaku(self, view: Any, seat: int) -> dict[str, int]:
         """A seat's yaku, with their points."""
         return {}
+
+    def progress(self, view: Any, seat: int) -> tuple[Progress, ...]:
+        """The same yaku in the same order for every seat."""
+        return ()
+
+    def yaku_guide(self, view: Any) -> Iterator[tuple[str, Phrase]]:
+        """Each yaku in play, with its points and cards."""
+        return iter(())

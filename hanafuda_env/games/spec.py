@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -38,17 +37,12 @@ class GameSpec:
     yaku: Callable[..., dict[str, int]]  # (rules, compiled rules, cards, **circumstances)
     most_points: Callable[[Any], int]  # rules -> a bound on one round's reward in points
     view_type: type["View"]
+    narrator: Narrator
     layouts: Callable[[int], Sequence[tuple["Layout", "Layout"]]]  # players -> by version: seen, all
 
     @property
     def num_actions(self) -> int:
         return len(DECK) + len(self.own_actions)
-
-    @property
-    def narrator(self) -> Narrator:
-        """The game in words: NARRATOR in its folder's narrator.py, imported when something is shown."""
-        narrator: Narrator = import_module(f"hanafuda_env.games.{self.name}.narrator").NARRATOR
-        return narrator
 
     def action_name(self, action: int) -> str:
         return DECK[action].name if action < len(DECK) else self.own_actions[action - len(DECK)]

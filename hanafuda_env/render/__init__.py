@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hanafuda_env.game import Game
-from hanafuda_env.render.listing import listing, plain
+from hanafuda_env.render.listing import listing, numbered, plain
 from hanafuda_env.render.pictures import picture
 from hanafuda_env.render.scene import scene_of
 from hanafuda_env.view import View
@@ -38,4 +38,4 @@ def show(position: Game | View) -> None:
     from hanafuda_env.render.terminal import Terminal, coloured
 
     terminal = Terminal()
-    terminal.show(*(coloured(line, ids=True) for line in listing(scene_of(position))), "")
+    terminal.show(*(coloured(line, numbered) for line in listing(scene_of(position))), "")

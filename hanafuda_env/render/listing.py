@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Sequence
 
 from hanafuda_env.cards import DECK
-from hanafuda_env.games.narrator import Phrase
-from hanafuda_env.render.scene import Scene, Seat, counted
+from hanafuda_env.games.narrator import Phrase, counted
+from hanafuda_env.render.scene import Scene, Seat
 
 _WIDTH, _MARGIN = 80, 11
 
@@ -22,11 +22,11 @@ def label(card: int) -> str:
 
 
 def numbered(card: int) -> str:
-    return f"[{card} {label(card)}]"
+    return f"{card} {label(card)}"
 
 
 def plain(phrase: Phrase) -> str:
-    return "".join(part if isinstance(part, str) else numbered(part) for part in phrase)
+    return "".join(part if isinstance(part, str) else f"[{numbered(part)}]" for part in phrase)
 
 
 def _entry(heading: str, items: Sequence[str | int]) -> Iterator[Phrase]:

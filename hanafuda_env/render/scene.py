@@ -1,12 +1,13 @@
 """What there is to show of a position, in terms that fit every game and every way of drawing."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from hanafuda_env.cards import DECK, KINDS
+from hanafuda_env.engine import single
 from hanafuda_env.errors import printable
 from hanafuda_env.game import Game
-from hanafuda_env.games.narrator import Narrator
+from hanafuda_env.games.narrator import Narrator, joined
 from hanafuda_env.view import View
 
 
@@ -54,15 +55,6 @@ def by_kind(cards: Sequence[int]) -> dict[str, tuple[int, ...]]:
     return {kind: group for kind, group in groups.items() if group}
 
 
-def counted(number: int, noun: str) -> str:
-    return f"{number} {noun}" if abs(number) == 1 else f"{number} {noun}s"
-
-
-def joined(words: Iterable[str]) -> str:
-    *others, last = words
-    return f"{', '.join(others)} and {last}" if others else last
-
-
 def _status(view: View, names: Sequence[str]) -> str:
     if view.player is not None:
         return f"{names[view.player]} to {narrator_of(view).task(view)}"
@@ -101,3 +93,11 @@ def scene_of(position: Game | View, names: Sequence[str] | None = None) -> Scene
         stock_size=view.stock_size,
         stock=stock,
     )
+
+
+def before_next_deal(game: Game, action: int) -> Game:
+    """A copy of the game after the legal action that ends its round, with that round still on the table."""
+    ended = game.clone()
+    written, _, _ = single.play(ended._states, ended._setup.table, action, ended._log)
+    ended._keep(written)
+    return ended

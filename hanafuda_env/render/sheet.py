@@ -1,7 +1,6 @@
 """Where everything lies in a picture of loose cards."""
 
 import math
-import textwrap
 from collections.abc import Iterator, Sequence
 
 from hanafuda_env.cards import DECK
@@ -16,7 +15,9 @@ def _named(card: int, x: int, y: int) -> Iterator[Shape]:
     middle, below = x + _PITCH // 2, y + card_height(_CARD)
     yield Face(middle - _CARD // 2, y, _CARD, card)
     yield Label(middle, below + 15, str(card), 12, GOLD, "middle")
-    for number, line in enumerate(textwrap.wrap(DECK[card].name, 14)):
+    name, plant = DECK[card].name, DECK[card].plant
+    lines = [plant, name.removeprefix(f"{plant} ")] if name.startswith(plant) else [name]
+    for number, line in enumerate(lines):
         yield Label(middle, below + 29 + 13 * number, line, 11, INK, "middle")
 
 

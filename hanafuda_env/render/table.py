@@ -3,14 +3,15 @@
 import math
 from collections.abc import Iterator, Sequence
 
-from hanafuda_env.render.scene import Scene, Seat, counted
+from hanafuda_env.games.narrator import counted
+from hanafuda_env.render.scene import Scene, Seat
 from hanafuda_env.render.shapes import Box, Drawing, Face, Label, Shape, card_height, shortened, text_width
 
 WIDTH = 800
 FELT, PANEL, INK, FAINT, GOLD, RED = "#1d4a3c", "#153a2f", "#f7efda", "#9fbfae", "#f0c05a", "#c8321f"
 
 _LEFT, _RIGHT = 26, WIDTH - 26
-_HEADER, _SEAT, _MIDDLE, _STOCK = 44, 220, 152, 92  # heights
+_HEADER, _SEAT, _MIDDLE, _STOCK = 44, 226, 154, 92  # heights
 _GAP, _GROUP_GAP, _ID_HEIGHT = 4, 14, 13
 _YAKU_LEFT, _YAKU_LINES = 560, 6
 
@@ -71,8 +72,8 @@ def _yaku(seat: Seat, y: int) -> Iterator[Shape]:
         rest = lines[_YAKU_LINES - 1 :]
         lines[_YAKU_LINES - 1 :] = [(f"{len(rest)} more", sum(points for _, points in rest))]
     for number, (name, points) in enumerate(lines):
-        room = _RIGHT - _YAKU_LEFT - text_width(f" {points}", 13)
-        yield Label(_YAKU_LEFT, y + 16 * number, shortened(name, 13, room), 13, GOLD)
+        right = _RIGHT - max(24, text_width(f" {points}", 13))
+        yield Label(right, y + 16 * number, shortened(name, 13, right - _YAKU_LEFT), 13, GOLD, "end")
         yield Label(_RIGHT, y + 16 * number, str(points), 13, GOLD, "end")
 
 
@@ -90,7 +91,7 @@ def _seat(seat: Seat, y: int) -> Iterator[Shape]:
     yield Label(_RIGHT, y + 23, counted(seat.score, "point"), 15, INK, "end")
     yield from _spread([*seat.hand, *[None] * seat.hidden], _LEFT, y + 33, _YAKU_LEFT - _LEFT - 16, 103, 54)
     yield from _yaku(seat, y + 46)
-    yield from _captures(seat, y + 136)
+    yield from _captures(seat, y + 141)
 
 
 def _middle(scene: Scene, y: int) -> Iterator[Shape]:
@@ -106,7 +107,7 @@ def _middle(scene: Scene, y: int) -> Iterator[Shape]:
         yield Face(x, top, size, scene.pending)
         yield Label(x + size // 2, below + 15, str(scene.pending), 10, GOLD, "middle")
     x += size + 20
-    yield from _spread(scene.field or (), x, y + 5, _RIGHT - x, _MIDDLE - 6, size, centred=True)
+    yield from _spread(scene.field or (), x, y + 6, _RIGHT - x, _MIDDLE - 8, size, centred=True)
 
 
 def draw_table(scene: Scene) -> Drawing:

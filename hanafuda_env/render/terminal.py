@@ -1,11 +1,14 @@
 """Coloured cards on a terminal."""
 
-from rich.console import Console, RenderableType
+from collections.abc import Callable
+
+from rich.console import Console
+from rich.style import Style
 from rich.text import Text
 
 from hanafuda_env.cards import DECK
 from hanafuda_env.games.narrator import Phrase
-from hanafuda_env.render.listing import label, numbered
+from hanafuda_env.render.listing import label
 
 # Each sets both colours, so that it reads alike on light and dark backgrounds.
 _STYLES = {
@@ -18,15 +21,19 @@ _STYLES = {
 }
 
 
-def card_style(card: int) -> str:
-    return _STYLES[DECK[card].ribbon or DECK[card].kind]
+def card_style(card: int) -> Style:
+    return Style.parse(_STYLES[DECK[card].ribbon or DECK[card].kind])
 
 
-def coloured(phrase: Phrase, *, ids: bool = False) -> Text:
-    name = numbered if ids else label
-    return Text.assemble(
-        *(part if isinstance(part, str) else (name(part), card_style(part)) for part in phrase)
-    )
+def chip(card: int, name: Callable[[int], str] = label) -> Text:
+    """A card within a line. Its brackets melt into the colour, and show where there is none."""
+    style = card_style(card)
+    edge = style + Style(color=style.bgcolor)
+    return Text.assemble(("[", edge), (name(card), style), ("]", edge))
+
+
+def coloured(phrase: Phrase, name: Callable[[int], str] = label) -> Text:
+    return Text.assemble(*(part if isinstance(part, str) else chip(part, name) for part in phrase))
 
 
 class Terminal(Console):
@@ -35,9 +42,10 @@ class Terminal(Console):
     def __init__(self) -> None:
         super().__init__(markup=False, emoji=False, highlight=False, force_jupyter=False)
 
-    def show(self, *lines: RenderableType) -> None:
+    def show(self, *lines: Text | str, end: str = "\n") -> None:
+        """Print lines as they are; wrapping them is the caller's job."""
+        text = Text("\n").join(Text(line) if isinstance(line, str) else line for line in lines)
         with self.capture() as captured:
-            for line in lines:
-                self.print(line)
+            self.print(text, end=end, soft_wrap=True)
         self.file.write(captured.get().encode(self.encoding, "replace").decode(self.encoding))
         self.file.flush()

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from hanafuda_env.games.koikoi import hidden, observation, play, state, strategy, tables
+from hanafuda_env.games.koikoi.narrator import KoiKoiNarrator
 from hanafuda_env.games.koikoi.rules import KoiKoiRules
 from hanafuda_env.games.koikoi.view import KoiKoiView
 from hanafuda_env.games.spec import GameSpec
@@ -28,5 +29,6 @@ SPEC = GameSpec(
     yaku=tables.held_yaku,
     most_points=tables.most_points,
     view_type=KoiKoiView,
+    narrator=KoiKoiNarrator(),
     layouts=lambda players: [(observation.OBSERVATION, observation.WITH_HIDDEN)],
 )

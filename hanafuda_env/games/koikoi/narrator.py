@@ -1,8 +1,16 @@
-"""Koi-Koi in words, for pictures and tables."""
+"""Koi-Koi in words, for pictures and tables. What happened or would happen comes from the engine."""
 
+from collections.abc import Iterator, Sequence
+from itertools import pairwise, takewhile
+
+from hanafuda_env.cards import DECK, KINDS
+from hanafuda_env.combinations import Yaku
+from hanafuda_env.events import Event
+from hanafuda_env.games.koikoi.rules import KoiKoiRules
+from hanafuda_env.games.koikoi.scoring import price_stop
+from hanafuda_env.games.koikoi.state import KOIKOI, STOP
 from hanafuda_env.games.koikoi.view import KoiKoiView
-from hanafuda_env.games.narrator import Narrator
-from hanafuda_env.view import View
+from hanafuda_env.games.narrator import Narrator, Phrase, Progress, Scoring, Tally, counted, joined
 
 _TASKS = {
     "play": "play a card",
@@ -11,10 +19,150 @@ _TASKS = {
     "decide": "stop or call koi-koi",
     "lucky": "show a lucky hand",
 }
+_VERBS = {"play": "played", "turn": "turned"}
+
+
+def _rules(view: KoiKoiView) -> KoiKoiRules:
+    assert isinstance(view.rules, KoiKoiRules)
+    return view.rules
+
+
+def _cards(cards: Sequence[int], between: str = " ") -> Phrase:
+    return tuple(part for card in cards for part in (between, card))[1:]
+
+
+def _priced(yaku: dict[str, int]) -> str:
+    return joined(f"{name} {points}" for name, points in yaku.items())
+
+
+def _yaku_run(events: Sequence[Event]) -> dict[str, Event]:
+    """The yaku that are reported at the start of `events`."""
+    return {str(event.name): event for event in takewhile(lambda event: event.kind == "yaku", events)}
+
+
+def _gain(view: KoiKoiView, cards: Sequence[int]) -> Phrase:
+    """The yaku that capturing these cards would make or raise."""
+    setup, seat = view._setup, view.seat
+    held = (*view.captures[seat], *cards)
+    after = setup.spec.yaku(setup.rules, setup.table, held, calls=view.calls[seat], round=view.round)
+    before = view.yaku[seat]
+    raised = {name: points for name, points in after.items() if points > before.get(name, 0)}
+    return (f" (makes {_priced(raised)})",) if raised else ()
+
+
+def _play_outcome(view: KoiKoiView, card: int) -> Phrase:
+    world = view.sample(0)
+    world.step(card)
+    # Only what precedes the turning of the stock card is the same in every world.
+    _, *settled = world.events(view.seat)[len(view.history) :]
+    if not settled:
+        one, other = world.legal_actions()
+        return ("takes ", one, *_gain(view, (card, one)), " or ", other, *_gain(view, (card, other)))
+    if settled[0].kind == "lay":
+        return ("stays on the field",)
+    taken = [one for one in settled[0].cards if one != card]
+    return ("takes ", *_cards(taken), *_gain(view, settled[0].cards))
+
+
+def _stop_outcome(view: KoiKoiView) -> Phrase:
+    world, seat = view.sample(0), view.seat
+    world.step(STOP)
+    points = world.scores[seat] - view.scores[seat]
+    standing = f"{world.scores[seat]} to {world.scores[1 - seat]}"
+    if not world.is_over:
+        return (f"score {counted(points, 'point')} and end the round, with the match at {standing}",)
+    verb = "lose" if seat not in world.winners else "win" if len(world.winners) == 1 else "tie"
+    return (f"score {counted(points, 'point')} and {verb} the match, {standing}",)
+
+
+def _koikoi_outcome(view: KoiKoiView, names: Sequence[str]) -> Phrase:
+    world = view.sample(0)
+    world.step(KOIKOI)
+    after = world.view(view.seat)
+    assert isinstance(after, KoiKoiView)
+
+    def least(seat: int) -> int:
+        total = sum(after.yaku[seat].values()) + 1
+        return int(price_stop(view._setup.table, total, after.calls[seat], after.calls[1 - seat]))
+
+    other = 1 - view.seat
+    doubled = "double points" if _rules(view).double_after_koikoi else f"{least(other)} or more"
+    return (
+        f"play on for up to {counted(len(view.hand), 'turn')}: raise your yaku to score {least(view.seat)} "
+        f"or more. You score nothing if {names[other]} stops first, for {doubled}",
+    )
+
+
+def _stop_cause(view: KoiKoiView, seat: int) -> str:
+    if not view.hand_sizes[seat]:
+        return "stopped, with no card left to play"
+    return "stopped, with no koi-koi call left" if view.calls[seat] == _rules(view).max_koikoi else "stopped"
+
+
+def _bonus_reason(view: KoiKoiView, bonus: Event) -> str:
+    return {
+        "own koi-koi": f"with {counted(view.calls[bonus.seat], 'own koi-koi call')}",
+        "big total": f"doubled for {_rules(view).double_from} or more",
+        "opponent's koi-koi": "doubled for the opponent's koi-koi",
+    }[str(bonus.name)]
+
+
+def _stop_tallies(view: KoiKoiView) -> Iterator[Tally]:
+    history = view.history
+    stop = next(place for place, event in enumerate(history) if event.kind == "stop")
+    made = _yaku_run(history[stop - 1 :: -1])
+    for name, event in reversed(made.items()):
+        yield Tally(name, event.points, event.cards)
+    if len(made) > 1:
+        yield Tally("together", history[stop].points)
+    for event in history[stop:]:
+        if event.kind == "bonus":
+            yield Tally(_bonus_reason(view, event), event.points)
+
+
+def _progress(yaku: Yaku, own: set[int], lost: set[int], points: int) -> Progress:
+    required, others = set(yaku.required), set(yaku.cards) - set(yaku.required)
+    have = len(own & required) + min(len(own & others), max(0, yaku.needed - len(required)))
+    within_reach = len(set(yaku.cards) - lost - set(yaku.unless)) >= yaku.needed and not required & lost
+    possible = within_reach and not own & set(yaku.unless)
+    return Progress(yaku.name, have, max(yaku.needed, len(required)), possible, points)
+
+
+def _group(cards: Sequence[int]) -> Phrase:
+    """Cards, with every whole kind among them as one word."""
+    whole = [kind for kind in KINDS if all(card.id in cards for card in DECK if card.kind == kind)]
+    rest = _cards([card for card in cards if DECK[card].kind not in whole])
+    if not whole:
+        return rest
+    return (f"the {joined(f'{kind}s' for kind in whole)}", *((" and ", *rest) if rest else ()))
+
+
+def _recipe(yaku: Yaku) -> Iterator[str | int]:
+    yield f"{yaku.points} for " + (f"{yaku.needed} of " if yaku.needed < len(yaku.cards) else "")
+    yield from _group(yaku.cards)
+    if yaku.required:
+        yield from (" with ", *_group(yaku.required))
+    if yaku.unless:
+        yield from (" without ", *_group(yaku.unless))
+    if yaku.each_further:
+        yield f"; {yaku.each_further} for each further one"
+        yield from (" of ", *_group(yaku.further)) if yaku.further else ()
+    if yaku.after_koikoi:
+        yield f"; {yaku.after_koikoi} after an own koi-koi"
+    if yaku.replaces:
+        yield f"; in place of {joined(yaku.replaces)}"
+    if yaku.group:
+        yield f" (best of {yaku.group})"
 
 
 class KoiKoiNarrator(Narrator):
-    def task(self, view: View) -> str:
+    primer = (
+        "Play a card, and the top card of the stock is turned. Each captures from the field by month, or "
+        "stays there. Captured cards make yaku. When yours rise, stop and score them, or call koi-koi and "
+        "play on for more. Only the player who stops scores."
+    )
+
+    def task(self, view: KoiKoiView) -> str:
         return _TASKS[view.phase]
 
     def badges(self, view: KoiKoiView, seat: int) -> tuple[str, ...]:
@@ -24,5 +172,74 @@ class KoiKoiNarrator(Narrator):
     def yaku(self, view: KoiKoiView, seat: int) -> dict[str, int]:
         return view.yaku[seat]
 
+    def progress(self, view: KoiKoiView, seat: int) -> tuple[Progress, ...]:
+        own, lost, held = set(view.captures[seat]), set(view.captures[1 - seat]), view.yaku[seat]
+        in_play = _rules(view).yaku_in_play(view.round)
+        return tuple(_progress(yaku, own, lost, held.get(yaku.name, 0)) for yaku in in_play)
 
-NARRATOR = KoiKoiNarrator()
+    def yaku_guide(self, view: KoiKoiView) -> Iterator[tuple[str, Phrase]]:
+        return ((yaku.name, tuple(_recipe(yaku))) for yaku in _rules(view).yaku_in_play(view.round))
+
+    def opening(self, view: KoiKoiView, names: Sequence[str]) -> Iterator[Phrase]:
+        draws = [event for event in view.history if event.kind == "draw"]
+        for number, event in enumerate(draws):
+            if number and not event.seat:
+                yield ("Neither is better, so both draw again.",)
+            if _rules(view).first_dealer == "months":
+                yield (f"{names[event.seat]} picked the month of {DECK[event.cards[0]].month}.",)
+            else:
+                yield (f"{names[event.seat]} drew ", *event.cards, ".")
+        if not draws:
+            yield (f"{names[view.dealer]} got the first deal.",)
+            return
+        same_month = len({DECK[event.cards[0]].month for event in draws[-2:]}) == 1
+        reason = "the higher card of the month" if same_month else "the earlier month"
+        yield (f"{names[view.dealer]} won the first deal with {reason}.",)
+
+    def moves(self, view: KoiKoiView, start: int, names: Sequence[str]) -> Iterator[Phrase]:
+        events, nothing = view.history[start:], Event("", 0)
+        for place, (before, event) in enumerate(pairwise((nothing, *events))):
+            name = names[event.seat]
+            if event.kind in _VERBS and place == len(events) - 1:
+                yield (f"{name} {_VERBS[event.kind]} ", *event.cards, ", which matches two cards.")
+            elif event.kind == "lay":
+                yield (f"{name} {_VERBS[before.kind]} ", *event.cards, " onto the field.")
+            elif event.kind == "capture" and before.kind in _VERBS:
+                taken = _cards([card for card in event.cards if card not in before.cards])
+                yield (f"{name} {_VERBS[before.kind]} ", *before.cards, " and took ", *taken, ".")
+            elif event.kind == "capture":
+                yield (f"{name} took ", *_cards(event.cards, " and "), ".")
+            elif event.kind == "yaku" and before.kind != "yaku":
+                made = {yaku: one.points for yaku, one in _yaku_run(events[place:]).items()}
+                yield (f"{name} made {_priced(made)}.",)
+            elif event.kind == "koikoi":
+                yield (f"{name} called koi-koi!",)
+            elif event.kind == "deal":
+                yield (f"{name} dealt.",)
+
+    def outcome(self, view: KoiKoiView, action: int, names: Sequence[str]) -> Phrase:
+        if action == STOP:
+            return _stop_outcome(view)
+        if action == KOIKOI:
+            return _koikoi_outcome(view, names)
+        if view.pending is None:
+            return _play_outcome(view, action)
+        return ("goes with ", view.pending, *_gain(view, (view.pending, action)))
+
+    def scoring(self, view: KoiKoiView, names: Sequence[str]) -> Scoring:
+        end = next(event for event in view.history if event.kind in ("stop", "lucky", "exhausted"))
+        changes = [
+            f"{names[event.seat]} {'scored' if event.points > 0 else 'paid'} "
+            f"{counted(abs(event.points), 'point')}."
+            for event in view.history
+            if event.kind == "score"
+        ]
+        result = " ".join(changes) or "Nobody scored."
+        if end.kind == "stop":
+            cause = f"{names[end.seat]} {_stop_cause(view, end.seat)}."
+            return Scoring(cause, tuple(_stop_tallies(view)), result)
+        if end.kind == "lucky":
+            hand = Tally(str(end.name), end.points, end.cards)
+            return Scoring(f"{names[end.seat]} showed a lucky hand.", (hand,), result)
+        privilege = (Tally("the dealer's privilege", end.points),) if end.points else ()
+        return Scoring("Both hands are empty and nobody stopped.", privilege, result)

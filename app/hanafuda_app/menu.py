@@ -1,0 +1,80 @@
+"""The moves open to a person: their list, and which one a typed answer means."""
+
+from rich.text import Text
+
+from hanafuda_app.keyboard import tidy
+from hanafuda_app.screen import Block, Screen
+from hanafuda_env import HanafudaError, View
+from hanafuda_env.cards import DECK
+from hanafuda_env.errors import brief
+from hanafuda_env.games.narrator import joined
+from hanafuda_env.render.listing import label
+from hanafuda_env.render.terminal import chip
+
+_SHORTEST_PREFIX = 3  # anything shorter is more likely a slip than a choice
+
+
+class Menu:
+    def __init__(self, view: View) -> None:
+        self._view = view
+        self._actions = {str(number): action for number, action in enumerate(view.legal_actions(), start=1)}
+
+    @property
+    def numbers(self) -> str:
+        return "1" if len(self._actions) == 1 else f"1-{len(self._actions)}"
+
+    def _name(self, action: int) -> str:
+        return self._view._setup.spec.action_name(action)
+
+    def _label(self, action: int) -> str:
+        return label(action) if action < len(DECK) else self._name(action)
+
+    def _entry(self, action: int) -> Text:
+        if action >= len(DECK):
+            return Text.assemble((self._name(action), "bold"))
+        kind = DECK[action].kind
+        return chip(action) + ("" if label(action).endswith(kind) else f" {kind}")
+
+    def lines(self, screen: Screen) -> Block:
+        entries = {number: self._entry(action) for number, action in self._actions.items()}
+        width = max(entry.cell_len for entry in entries.values()) + 2
+        lines = []
+        for number, entry in entries.items():
+            lead = Text.assemble((f"{number:>2}  ", "bold"), entry, " " * (width - entry.cell_len))
+            outcome = screen.narrator.outcome(self._view, self._actions[number], screen.names)
+            lines += screen.typesetter.wrap(outcome, lead)
+        return lines
+
+    def _words(self, action: int) -> list[str]:
+        names = [self._label(action), self._name(action).replace("-", "")]
+        if action < len(DECK):
+            names += [DECK[action].month, DECK[action].plant, DECK[action].kind]
+        return tidy(" ".join(names)).split()
+
+    def _matching(self, answer: str) -> list[str]:
+        """The numbers of the moves that the answer names in full, or else by words, or by their starts."""
+        typed = answer.split()
+        if not any(word.isalpha() for word in typed):
+            return []
+        exact, whole, begun = [], [], []
+        for number, action in self._actions.items():
+            words = self._words(action)
+            starts = {word[:end] for word in words for end in range(_SHORTEST_PREFIX, len(word))}
+            if answer == tidy(self._name(action)):
+                exact.append(number)
+            elif set(typed) <= set(words):
+                whole.append(number)
+            elif set(typed) <= {*words, *starts}:
+                begun.append(number)
+        return exact or whole or begun
+
+    def action(self, answer: str) -> int:
+        """The action that a tidied answer means. The error for any other answer says what to type."""
+        numbers = [answer] if answer in self._actions else self._matching(answer)
+        # Two plains of a month have one label, so either will do.
+        if len({self._label(self._actions[number]) for number in numbers}) == 1:
+            return self._actions[numbers[0]]
+        if numbers:
+            raise HanafudaError(f"{brief(answer)} fits {joined(numbers)}. Type the number.")
+        slip = f"{brief(answer)} is not on the menu. " if answer else ""
+        raise HanafudaError(f"{slip}Type {self.numbers}, a name, help or quit.")

@@ -1,0 +1,37 @@
+"""Keeping a match in a file of records while it is played."""
+
+from pathlib import Path
+
+from hanafuda_env import HanafudaError, Record, read_records
+from hanafuda_env.files import as_path, is_file, open_text, write_atomically
+from hanafuda_env.records import to_line
+
+
+class Recording:
+    """One line of a file, after the matches that are already in it."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = as_path(path)
+        self.match = 0  # its place in the file, from 1
+        self._saved: bytes | None = None
+        if is_file(self.path):
+            try:
+                for _ in read_records(self.path):
+                    pass
+            except HanafudaError as error:
+                raise HanafudaError(f"{error} The file is left as it is; record to another.") from None
+
+    def _lines(self) -> list[bytes]:
+        if not is_file(self.path):
+            return []
+        with open_text(self.path) as file:
+            lines = (line.lstrip("\ufeff").strip() for line in file)
+            return [f"{line}\n".encode() for line in lines if line]
+
+    def save(self, record: Record) -> None:
+        # The file is read afresh, as another table may have added a match to it meanwhile.
+        lines, line = self._lines(), to_line(record)
+        place = max((place for place, one in enumerate(lines) if one == self._saved), default=len(lines))
+        lines[place : place + 1] = [line]
+        write_atomically(self.path, b"".join(lines))
+        self._saved, self.match = line, place + 1
