@@ -87,12 +87,15 @@ class Matches:
             for row in rows.tolist():
                 self._games.pop(row, None)
 
-    def first_illegal(self, rows: Rows, actions: Rows) -> int | None:
-        line = many.first_illegal(self.states, self.setup.table, rows, actions)
-        return None if line < 0 else line
+    def are_legal(self, rows: Rows, actions: Rows) -> NDArray[np.bool_]:
+        legal = np.empty(len(rows), np.bool_)
+        many.are_legal(self.states, self.setup.table, rows, actions, legal)
+        return legal
 
     def check(self, rows: Rows, actions: Rows) -> None:
-        if (line := self.first_illegal(rows, actions)) is not None:
+        legal = self.are_legal(rows, actions)
+        if not legal.all():
+            line = legal.argmin()
             error = illegal_action(self.setup, actions[line], self.game(rows[line]).legal_actions())
             raise HanafudaError(f"Environment {rows[line]}: {error}")
 

@@ -103,7 +103,7 @@ class Record:
         line = to_line(self)
         with replacing(target) as file:
             if append and is_file(target):
-                for _, earlier in _lines(target):
+                for _, earlier in read_lines(target):
                     file.write(earlier.rstrip("\n").encode() + b"\n")
             file.write(line)
 
@@ -171,7 +171,7 @@ def from_line(text: str, source: str) -> Record:
     return Record(**parts | {"game": setup.spec.name, "rules": setup.rules})
 
 
-def _lines(path: Path) -> Iterator[tuple[int, str]]:
+def read_lines(path: Path) -> Iterator[tuple[int, str]]:
     with open_text(path) as file:
         for number, text in enumerate(iter(lambda: file.readline(MAX_LINE_CHARACTERS + 1), ""), start=1):
             if len(text) > MAX_LINE_CHARACTERS:
@@ -186,4 +186,4 @@ def _lines(path: Path) -> Iterator[tuple[int, str]]:
 def read_records(path: PathLike) -> Iterator[Record]:
     """The matches of a file, read one at a time. Their moves are checked when they are replayed."""
     source = as_path(path)
-    return (from_line(text, f"{source}, line {number}") for number, text in _lines(source))
+    return (from_line(text, f"{source}, line {number}") for number, text in read_lines(source))

@@ -1,6 +1,19 @@
 """Bots, networks, checkpoints, the arena and the Gymnasium environments. The names below are public."""
 
-from hanafuda_agents.agent import Agent, AgentError
-from hanafuda_agents.loading import load
+import gymnasium
 
-__all__ = ["Agent", "AgentError", "load"]
+from hanafuda_agents.agent import Agent, AgentError
+from hanafuda_agents.lazy import network, save
+from hanafuda_agents.loading import load
+from hanafuda_agents.tournament.arena import arena
+from hanafuda_env.games import GAMES as _GAMES
+
+__all__ = ["Agent", "AgentError", "arena", "load", "network", "save"]
+
+for _name, _id in _GAMES.items():
+    gymnasium.register(
+        _id,
+        entry_point="hanafuda_agents.gyms:GymEnv",
+        vector_entry_point="hanafuda_agents.gyms:GymVectorEnv",
+        kwargs={"game": _name},
+    )

@@ -102,6 +102,10 @@ class Agent:
         """Called before a match is shown to a person. It raises if the agent cannot play that game."""
         self._prepare(game._setup)
 
+    def _fingerprint(self) -> str:
+        """Changes when the agent does under the same name and options, as a retrained checkpoint does."""
+        return ""
+
     def _options(self) -> Mapping[str, Any]:
         """What it was loaded with, defaults included, for reports."""
         return dict(vars(self).get("_loaded_with", {}))

@@ -1,5 +1,6 @@
 """The bots: random, easy, hard and nightmare. They decide in compiled code, for any game."""
 
+import copy
 from collections.abc import Mapping
 from typing import Any
 
@@ -17,6 +18,7 @@ from hanafuda_env.setups import Setup
 States = NDArray[np.void]
 
 _FIRST_ROW = np.zeros(1, np.int64)
+_ready: set[tuple[type, object]] = set()
 
 
 class Bot(Agent):
@@ -31,6 +33,13 @@ class Bot(Agent):
 
     def _decide(self, setup: Setup, states: States, rows: Rows) -> Rows:
         raise NotImplementedError
+
+    def _compile(self, setup: Setup) -> None:
+        """Compile or load this bot's kernels now, by a throwaway decision."""
+        if (type(self), setup.spec) not in _ready:
+            matches = Matches(setup, range(4))
+            copy.deepcopy(self)._act_rows(matches, matches.rows)
+            _ready.add((type(self), setup.spec))
 
 
 class Random(Bot):

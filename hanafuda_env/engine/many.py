@@ -22,11 +22,9 @@ def start(states: Array, rules: Array, rows: Array, seeds: Array) -> None:
 
 
 @kernel
-def first_illegal(states: Array, rules: Array, rows: Array, actions: Array) -> int:
+def are_legal(states: Array, rules: Array, rows: Array, actions: Array, legal: Array) -> None:
     for line in range(len(rows)):
-        if not match.is_legal(states[rows[line]], rules[0], actions[line]):
-            return line
-    return -1
+        legal[line] = match.is_legal(states[rows[line]], rules[0], actions[line])
 
 
 @compiled

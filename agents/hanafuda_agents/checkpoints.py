@@ -1,0 +1,96 @@
+"""Checkpoints: a network's weights with the game that it plays. docs/formats.md describes the header."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import torch
+from pydantic import Field
+from torch import Tensor, nn
+
+from hanafuda_agents.networks import Network
+from hanafuda_agents.shapes import Shape
+from hanafuda_agents.tensors import read_tensors, write_tensors
+from hanafuda_env.errors import HanafudaError, brief, printable
+from hanafuda_env.games import GAMES
+from hanafuda_env.schema import Schema, Whole
+from hanafuda_env.setups import Setup, make_setup
+from hanafuda_env.version import __version__
+
+CHECKPOINT_FORMAT = 1
+
+
+class _Header(Schema):
+    game: str
+    players: Whole
+    rules: dict[str, Any]
+    observation_version: Whole
+    network: Shape | None  # None: a class of the user's own, whose name is in `network_class`
+    network_class: str
+    written_by: str
+    info: dict[str, Any] = Field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Checkpoint:
+    network: nn.Module
+    setup: Setup
+    version: int
+
+
+def write_checkpoint(
+    network: object, path: Path, setup: Setup, version: int, info: Mapping[str, Any]
+) -> None:
+    if not isinstance(network, nn.Module):
+        raise HanafudaError(f"Expected a torch.nn.Module to save, not {brief(network)}.")
+    setup.layouts(version)
+    own = network if type(network) is Network else None
+    if own and (own.game, own.players, own.version) != (setup.spec.name, setup.players, version):
+        raise HanafudaError(
+            f"This network is for {own.game}, {own.players} players and version {own.version}."
+        )
+    header = _Header(
+        game=setup.spec.name,
+        players=setup.players,
+        rules=setup.rules.to_dict() | {"rounds": setup.rounds},
+        observation_version=version,
+        network=own.shape if own else None,
+        network_class=type(network).__qualname__,
+        written_by=__version__,
+        info=dict(info),
+    )
+    write_tensors(path, "checkpoint", CHECKPOINT_FORMAT, header.model_dump(mode="json"), network.state_dict())
+
+
+def load_weights(network: nn.Module, weights: Mapping[str, Tensor], path: Path) -> None:
+    wanted = {name: tensor.shape for name, tensor in network.state_dict().items()}
+    found = {name: tensor.shape for name, tensor in weights.items()}
+    if misfits := [name for name in wanted | found if wanted.get(name) != found.get(name)]:
+        raise HanafudaError(f"The weights in {path} do not fit the network, first at {brief(misfits[0])}.")
+    if not all(tensor.float().isfinite().all() for tensor in weights.values()):
+        raise HanafudaError(f"The weights in {path} are not all finite numbers.")
+    network.load_state_dict(weights)
+
+
+def read_checkpoint(path: Path, network: nn.Module | None = None) -> Checkpoint:
+    """`network` is the user's own, to be filled with the weights. A checkpoint never imports code."""
+    entries, weights = read_tensors(path, "checkpoint", CHECKPOINT_FORMAT)
+    header = _Header.parse(entries, str(path))
+    if header.game not in GAMES:
+        raise HanafudaError(f"{path} is a checkpoint for another game, {brief(header.game)}.")
+    try:
+        setup = make_setup(header.game, header.rules | {"preset": "none"}, header.players)
+        setup.layouts(header.observation_version)
+    except HanafudaError as error:
+        raise HanafudaError(f"{path}: {error}") from None
+    if network is None:
+        if header.network is None:
+            raise HanafudaError(
+                f"{path} holds a network of your own, {printable(header.network_class[:80])}. "
+                f"Name it: {path},network=module:attribute, or load(path, network=...)."
+            )
+        with torch.random.fork_rng(devices=[]):  # loading must not move the caller's generator
+            network = Network(setup, header.observation_version, header.network)
+    load_weights(network, weights, path)
+    return Checkpoint(network, setup, header.observation_version)

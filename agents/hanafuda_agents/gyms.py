@@ -1,0 +1,119 @@
+"""The Gymnasium environments: one learner against a chosen opponent, single and vectorised."""
+
+from typing import Any
+
+import gymnasium
+import numpy as np
+from gymnasium import spaces
+from gymnasium.vector import AutoresetMode, VectorEnv
+from gymnasium.vector.utils import batch_space
+from numpy.typing import NDArray
+
+from hanafuda_agents.duels import Duels
+from hanafuda_env import Game, HanafudaError
+from hanafuda_env.errors import as_integer, brief, whole
+from hanafuda_env.batch import MAX_ENVS
+from hanafuda_env.matches import as_actions
+from hanafuda_env.rendering import RENDER_FPS, RENDER_MODES, check_render_mode, render_as
+from hanafuda_env.seeds import resolve_seed
+
+Observation = NDArray[np.float32]
+Info = dict[str, Any]
+
+_METADATA = {"render_modes": list(RENDER_MODES), "render_fps": RENDER_FPS}
+
+
+def _spaces(duels: Duels) -> tuple[spaces.Box, spaces.Space[Any]]:
+    return spaces.Box(*duels.layout.bounds(), dtype=np.float32), spaces.Discrete(duels.setup.spec.num_actions)
+
+
+class GymEnv(gymnasium.Env[Observation, Any]):
+    """An episode is a match. The options are those of `Duels`."""
+
+    metadata = _METADATA
+
+    def __init__(self, render_mode: str | None = None, **options: Any) -> None:
+        self.render_mode = check_render_mode(render_mode)
+        self._duels = Duels(1, **options)
+        self.observation_space, self.action_space = _spaces(self._duels)
+
+    @property
+    def game(self) -> Game:
+        """A copy of the match in play, hidden cards included."""
+        return self._duels.started().game(0).clone()
+
+    def _present(self) -> tuple[Observation, Info]:
+        observation, info = self._duels.observe()
+        if self.render_mode == "human":
+            self.render()
+        return observation[0], {
+            key: values[0] if values.ndim > 1 else values.item() for key, values in info.items()
+        }
+
+    def reset(self, *, seed: int | None = None, options: Info | None = None) -> tuple[Observation, Info]:
+        seed = None if seed is None else resolve_seed(seed)
+        super().reset(seed=seed)
+        self._duels.reset(seed)
+        return self._present()
+
+    def step(self, action: Any) -> tuple[Observation, float, bool, bool, Info]:
+        number = as_integer(action)
+        if number is None:
+            raise HanafudaError(f"An action is a whole number, not {brief(action)}.")
+        if self._duels.ended[0]:
+            raise HanafudaError("The episode is over: call reset().")
+        rewards, terminated, truncated = self._duels.step(np.array([min(max(number, -(2**62)), 2**62)]))
+        observation, info = self._present()
+        return observation, float(rewards[0]), bool(terminated[0]), bool(truncated[0]), info
+
+    def action_masks(self) -> NDArray[np.bool_]:
+        """The learner's legal actions, as sb3-contrib asks for them."""
+        return self._duels.observe()[1]["action_mask"].astype(np.bool_).reshape(-1)
+
+    def render(self) -> Any:
+        return render_as(self.render_mode, self._duels.view(0))
+
+
+class GymVectorEnv(VectorEnv[Observation, Any, NDArray[Any]]):
+    """All matches in one array, with the opponent's decisions batched.
+
+    The step after an episode's last one ignores its action and starts the next episode.
+    """
+
+    metadata = {**_METADATA, "autoreset_mode": AutoresetMode.NEXT_STEP}  # noqa: RUF012 (Gymnasium's attribute)
+
+    def __init__(self, num_envs: int = 1, render_mode: str | None = None, **options: Any) -> None:
+        self.num_envs = whole("num_envs", num_envs, 1, MAX_ENVS)
+        self.render_mode = check_render_mode(render_mode)
+        self._duels = Duels(self.num_envs, **options)
+        self.single_observation_space, self.single_action_space = _spaces(self._duels)
+        self.observation_space = batch_space(self.single_observation_space, self.num_envs)
+        self.action_space = batch_space(self.single_action_space, self.num_envs)
+
+    def _present(self) -> tuple[Observation, Info]:
+        observation, info = self._duels.observe()
+        if self.render_mode == "human":
+            render_as("human", self._duels.view(0))
+        return observation, info | {f"_{key}": np.ones(self.num_envs, np.bool_) for key in info}
+
+    def reset(self, *, seed: int | None = None, options: Info | None = None) -> tuple[Observation, Info]:
+        if options and "reset_mask" in options:
+            raise HanafudaError("This environment resets its episodes itself; it takes no reset_mask.")
+        seed = None if seed is None else resolve_seed(seed)
+        super().reset(seed=seed)
+        self._duels.reset(seed)
+        return self._present()
+
+    def step(self, actions: Any) -> tuple[Observation, NDArray[Any], NDArray[Any], NDArray[Any], Info]:
+        rewards, terminated, truncated = self._duels.step(as_actions(actions, self.num_envs))
+        observation, info = self._present()
+        return observation, rewards, terminated, truncated, info
+
+    def action_masks(self) -> NDArray[np.bool_]:
+        return self._duels.observe()[1]["action_mask"].astype(np.bool_)
+
+    def render(self) -> tuple[Any, ...] | None:
+        if self.render_mode in (None, "human"):
+            render_as(self.render_mode, self._duels.view(0))
+            return None
+        return tuple(render_as(self.render_mode, self._duels.view(row)) for row in range(self.num_envs))

@@ -1,0 +1,36 @@
+"""The public functions that need torch, which they import only when called."""
+
+from typing import TYPE_CHECKING, Any
+
+from hanafuda_agents.shapes import Shape
+from hanafuda_env.files import PathLike, as_path
+from hanafuda_env.rulebook import RulesLike
+from hanafuda_env.setups import make_setup
+
+if TYPE_CHECKING:
+    from torch import nn
+
+
+def network(
+    game: str = "koikoi", *, players: int | None = None, version: int = 0, **shape: Any
+) -> "nn.Module":
+    """A new, untrained network. `shape` takes the keys of a training config's `[network]` table."""
+    from hanafuda_agents.networks import Network
+
+    return Network(make_setup(game, players=players), version, Shape.parse(shape, "network"))
+
+
+def save(
+    network: "nn.Module",
+    path: PathLike,
+    game: str = "koikoi",
+    rules: RulesLike = None,
+    *,
+    players: int | None = None,
+    rounds: int | None = None,
+    version: int = 0,
+) -> None:
+    """Write a checkpoint atomically. One of a class of your own loads with `load(path, network=...)`."""
+    from hanafuda_agents.checkpoints import write_checkpoint
+
+    write_checkpoint(network, as_path(path), make_setup(game, rules, players, rounds), version, {})

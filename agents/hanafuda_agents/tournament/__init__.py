@@ -1,0 +1,1 @@
+"""The arena: a round robin in fixed chunks of matches, its records and its statistics."""

@@ -1,0 +1,119 @@
+"""A chunk: some deals between two agents, each played from every seat. It is the unit of work.
+
+A chunk's result depends on nothing that ran before it, so neither the number of workers nor an
+interruption changes it.
+"""
+
+import contextlib
+import copy
+import random
+import sys
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hanafuda_agents.agent import Agent, AgentError
+from hanafuda_agents.bots import Bot
+from hanafuda_env import Record
+from hanafuda_env.matches import Matches
+from hanafuda_env.seeds import derive_seed
+from hanafuda_env.setups import Setup
+
+DEALS_A_CHUNK = 16
+
+
+@dataclass(frozen=True)
+class Chunk:
+    setup: Setup
+    seed: int
+    pair: tuple[int, int]  # a and b, as places in the arena's list
+    labels: tuple[str, str]
+    deals: range
+
+    @property
+    def matches(self) -> range:
+        """Their numbers within the pair. In match n, a has the seat n % players and b all the others."""
+        return range(self.deals.start * self.setup.players, self.deals.stop * self.setup.players)
+
+    def seats_of_a(self) -> NDArray[np.int64]:
+        return np.array(self.matches) % self.setup.players
+
+    def names_by_seat(self, match: int) -> list[str]:
+        players = self.setup.players
+        return [self.labels[seat != match % players] for seat in range(players)]
+
+
+@dataclass(frozen=True)
+class Outcome:
+    scores: NDArray[np.int64]  # [matches, seats]
+    seconds: tuple[float, float] = (0, 0)  # that a and b spent deciding
+    moves: tuple[int, int] = (0, 0)
+    records: tuple[Record, ...] = ()
+
+
+@contextlib.contextmanager
+def _repeatable(seed: int) -> Iterator[None]:
+    """Seed the global generators that a user's agent may draw from, and put them back afterwards."""
+    with contextlib.ExitStack() as undo:
+        undo.callback(random.setstate, random.getstate())
+        undo.callback(np.random.set_state, np.random.get_state())
+        random.seed(seed)
+        np.random.seed(seed % 2**32)
+        if torch := sys.modules.get("torch"):
+            undo.callback(torch.set_rng_state, torch.get_rng_state())
+            undo.callback(torch.set_num_threads, torch.get_num_threads())
+            torch.default_generator.manual_seed(seed)
+            torch.set_num_threads(1)  # a sum's last bits depend on how it is split
+        yield
+
+
+def _warm_up(agent: Agent, setup: Setup) -> None:
+    """Keep compiling and loading out of the time a move."""
+    if isinstance(agent, Bot):
+        agent._compile(setup)
+
+
+def play_chunk(
+    chunk: Chunk, agents: tuple[Agent, Agent], keep_records: bool, in_place: bool = False
+) -> Outcome:
+    """Play with copies of the agents, or with `in_place` with the agents themselves."""
+    setup = chunk.setup
+    matches = Matches(
+        setup, [derive_seed(chunk.seed, "deal", number // setup.players) for number in chunk.matches]
+    )
+    chunk_seed = derive_seed(chunk.seed, "chunk", chunk.deals.start)
+    seats_of_a = chunk.seats_of_a()
+    seconds, moves = [0.0, 0.0], [0, 0]
+    with _repeatable(chunk_seed):
+        players = [agent if in_place else copy.deepcopy(agent) for agent in agents]
+        for side, agent in enumerate(players):
+            agent.reseed(derive_seed(chunk_seed, side))
+            _warm_up(agent, setup)
+        while (matches.player >= 0).any():
+            for side, agent in enumerate(players):
+                rows = np.flatnonzero((matches.player >= 0) & ((matches.player != seats_of_a) == side))
+                if not len(rows):
+                    continue
+                start = time.perf_counter()
+                try:
+                    actions = agent._act_rows(matches, rows)
+                except AgentError as error:
+                    raise _placed(error, chunk, matches, rows) from error.__cause__
+                seconds[side] += time.perf_counter() - start
+                moves[side] += len(rows)
+                matches.step(rows, actions)
+    records = tuple(matches.game(row).record() for row in matches.rows) if keep_records else ()
+    scores = matches.states["scores"][:, : setup.players].copy()
+    return Outcome(scores, (seconds[0], seconds[1]), (moves[0], moves[1]), records)
+
+
+def _placed(error: AgentError, chunk: Chunk, matches: Matches, rows: NDArray[np.int64]) -> AgentError:
+    """The error with the seats' names and the fault written into its record."""
+    for row in rows:
+        if (record := matches.game(row).record()) == error.record:
+            names = chunk.names_by_seat(chunk.matches[row])
+            return AgentError(str(error), record.with_info(agents=names, fault=str(error)))
+    return error

@@ -1,0 +1,85 @@
+"""The arena's record file: written a chunk at a time, and read back to resume."""
+
+import os
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from hanafuda_agents.tournament.chunks import Chunk, Outcome
+from hanafuda_env import HanafudaError, Record
+from hanafuda_env.files import explained, replacing
+from hanafuda_env.records import from_line, read_lines, to_line
+
+
+class Journal:
+    """Matches stand in the order of the chunks, so the file does not depend on the workers either."""
+
+    def __init__(self, path: Path, settings: Mapping[str, Any]) -> None:
+        self.path = path
+        self._settings = settings
+
+    def _info(self, chunk: Chunk, match: int) -> dict[str, Any]:
+        place = {"pair": list(chunk.pair), "match": match}
+        return {"agents": chunk.names_by_seat(match), "arena": {**self._settings, **place}}
+
+    def open(self, chunks: Sequence[Chunk], resume: bool) -> list[Outcome]:
+        """The outcomes of the first chunks, as far as the file has them whole."""
+        with explained("read", self.path):
+            exists = self.path.exists() and self.path.stat().st_size > 0
+        if exists and not resume:
+            raise HanafudaError(f"{self.path} exists. Add --resume to go on with it, or name another file.")
+        done: list[Outcome] = []
+        records = self._read() if exists else iter(())
+        # The matches of an unfinished chunk are left out and played again, with the same result.
+        with replacing(self.path) as file:
+            for chunk in chunks:
+                found = [
+                    self._check(record, chunk, match)
+                    for match, record in zip(chunk.matches, records, strict=False)
+                ]
+                if len(found) < len(chunk.matches):
+                    break
+                file.writelines(map(to_line, found))
+                done.append(Outcome(np.array([record.scores for record in found])))
+            if next(records, None):
+                raise HanafudaError(f"Cannot resume: {self.path} holds more matches than this arena has.")
+        return done
+
+    def _read(self) -> Iterator[Record]:
+        for number, text in read_lines(self.path):
+            try:
+                yield from_line(text, f"{self.path}, line {number}")
+            except HanafudaError:
+                # A kill can cut the last line short. Anything else is not ours to drop.
+                if text.endswith("\n") or not '{"format":'.startswith(text[:10]):
+                    raise
+
+    def _check(self, record: Record, chunk: Chunk, match: int) -> Record:
+        stored = record.info.get("arena")
+        if not isinstance(stored, dict):
+            raise HanafudaError(f"Cannot resume: {self.path} holds matches that the arena did not write.")
+        setup = chunk.setup
+        table = {
+            "game": setup.spec.name,
+            "rules": setup.rules,
+            "players": setup.players,
+            "rounds": setup.rounds,
+        }
+        for key, value in (table | self._info(chunk, match)["arena"]).items():
+            before = getattr(record, key) if key in table else stored.get(key)
+            if before != value:
+                detail = "differ" if key == "rules" else f"was {before!r:.200}, and is now {value!r:.200}"
+                raise HanafudaError(f"Cannot resume {self.path}: {key} {detail}.")
+        return record
+
+    def add(self, chunk: Chunk, outcome: Outcome) -> None:
+        lines = [
+            to_line(record.with_info(**self._info(chunk, match)))
+            for match, record in zip(chunk.matches, outcome.records, strict=True)
+        ]
+        with explained("write", self.path), self.path.open("ab") as file:
+            file.write(b"".join(lines))
+            file.flush()
+            os.fsync(file.fileno())

@@ -1,0 +1,87 @@
+"""What the arena returns."""
+
+from dataclasses import asdict, dataclass
+from typing import Any
+
+from rich import box
+from rich.console import Console, Group
+from rich.table import Table
+from rich.text import Text
+
+from hanafuda_env.errors import printable
+
+
+@dataclass(frozen=True)
+class Entrant:
+    name: str
+    options: dict[str, Any]
+    sees_all: bool
+    rating: float
+    ms_per_move: float | None  # None if all its matches came from a record
+
+
+@dataclass(frozen=True)
+class Pair:
+    a: str
+    b: str
+    matches: int
+    win_rate: float  # a's share of the wins; a k-way tie is 1/k
+    win_rate_low: float  # the 95% interval
+    win_rate_high: float
+    margin: float  # a's mean final score less the others' mean
+
+
+@dataclass(frozen=True, repr=False)
+class Results:
+    """Prints as tables. `to_dict()` is what `hanafuda arena --json` writes."""
+
+    version: str
+    game: str
+    rules: str  # the preset's name, or "custom"
+    players: int
+    rounds: int
+    seed: int
+    matches: int  # a pair
+    agents: list[Entrant]
+    pairs: list[Pair]
+    rule_values: dict[str, Any]
+
+    def to_dict(self) -> dict[str, Any]:
+        return asdict(self)
+
+    def __rich__(self) -> Group:
+        title = f"{self.game}, {self.rules} rules, {self.rounds} rounds, seed {self.seed}\n"
+        ladder = _table(["agent"], ["rating", "ms a move"])
+        for agent in sorted(self.agents, key=lambda agent: -agent.rating):
+            name = _text(agent.name + (" (sees all)" if agent.sees_all else ""))
+            speed = "-" if agent.ms_per_move is None else f"{agent.ms_per_move:.3f}"
+            ladder.add_row(name, f"{agent.rating:.0f}", speed)
+        return Group(Text(title, style="bold"), pair_table(self.pairs), Text(), ladder)
+
+    def __repr__(self) -> str:
+        console = Console(width=120, color_system=None, force_jupyter=False)
+        with console.capture() as captured:
+            console.print(self)
+        return "\n".join(line.rstrip() for line in captured.get().splitlines())
+
+
+def pair_table(pairs: list[Pair]) -> Table:
+    table = _table(["agent", "against"], ["matches", "wins", "95% interval", "margin"])
+    for pair in pairs:
+        span = f"{pair.win_rate_low:.1%} to {pair.win_rate_high:.1%}"
+        numbers = f"{pair.matches:,}", f"{pair.win_rate:.1%}", span, f"{pair.margin:+.1f}"
+        table.add_row(_text(pair.a), _text(pair.b), *numbers)
+    return table
+
+
+def _text(name: str) -> Text:
+    return Text(printable(name))
+
+
+def _table(names: list[str], numbers: list[str]) -> Table:
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+    for heading in names:
+        table.add_column(heading, overflow="fold")
+    for heading in numbers:
+        table.add_column(heading, justify="right", no_wrap=True)
+    return table

@@ -1,0 +1,3 @@
+from hanafuda_app.cli import main
+
+main()

@@ -1,0 +1,144 @@
+"""The `hanafuda` command. Each subcommand imports what it needs, so that help is quick."""
+
+import contextlib
+import json
+import sys
+from collections.abc import Sequence
+from importlib import metadata
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from typer import Argument, Option
+
+app = typer.Typer(
+    help="Hanafuda for reinforcement learning: train agents, compare them, and play against them.",
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+
+AGENTS = "random, easy, hard, nightmare, a checkpoint's path or module:attribute; options follow commas"
+
+GameOption = Annotated[str, Option("--game", metavar="G", help="The game.")]
+RulesOption = Annotated[
+    str | None, Option("--rules", metavar="R", help="A preset's name or a TOML file's path.")
+]
+PlayersOption = Annotated[
+    int | None, Option("--players", metavar="N", help="Seats; by default the game's own.")
+]
+RoundsOption = Annotated[
+    int | None, Option("--rounds", metavar="N", help="Rounds; by default the rules' own.")
+]
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        print(f"hanafuda {metadata.version('hanafuda')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[bool, Option("--version", callback=_show_version, help="Show the version.")] = False,
+) -> None:
+    pass
+
+
+@app.command()
+def train(
+    config: Annotated[str, Argument(help="A TOML file, a bundled name (quick, long) or a run's folder.")],
+    out: Annotated[
+        Path | None, Option(metavar="DIR", help="The run's folder; by default under runs/.")
+    ] = None,
+    settings: Annotated[
+        list[str] | None, Option("--set", metavar="KEY=VALUE", help="Change a key, such as ppo.clip=0.1.")
+    ] = None,
+    resume: Annotated[bool, Option("--resume", help="Go on from the run's last checkpoint.")] = False,
+) -> None:
+    """Train an agent by self-play."""
+    from hanafuda_app import reports
+
+    with reports.guarded():
+        import hanafuda_training
+
+        reports.show_run(hanafuda_training.train(config, out, reports.read_settings(settings or []), resume))
+
+
+@app.command()
+def arena(
+    agents: Annotated[list[str], Argument(help=f"Two or more of: {AGENTS}.")],
+    game: GameOption = "koikoi",
+    rules: RulesOption = None,
+    players: PlayersOption = None,
+    rounds: RoundsOption = None,
+    seed: Annotated[int, Option(metavar="S", help="Gives the deals and the agents' choices.")] = 0,
+    matches: Annotated[int, Option(metavar="N", help="Matches a pair, rounded up to whole rotations.")] = 200,
+    workers: Annotated[int | None, Option(metavar="N", help="Processes; by default one a core.")] = None,
+    record: Annotated[Path | None, Option(metavar="FILE", help="Keep every match in this file.")] = None,
+    resume: Annotated[bool, Option("--resume", help="Go on from the matches in the record.")] = False,
+    as_json: Annotated[bool, Option("--json", help="Print one JSON object instead of tables.")] = False,
+) -> None:
+    """Play a round robin, every deal from every seat."""
+    import hanafuda_agents
+    from hanafuda_app import reports
+
+    advice = "Add --resume to go on from the record." if record else ""
+    with reports.guarded(advice), contextlib.redirect_stdout(sys.stderr):  # an agent may print
+        results = hanafuda_agents.arena(
+            agents,
+            game,
+            rules,
+            players=players,
+            rounds=rounds,
+            matches=matches,
+            seed=seed,
+            workers=workers,
+            record=record,
+            resume=resume,
+            progress=True,
+        )
+    if as_json:
+        print(json.dumps(results.to_dict(), indent=2))
+    else:
+        reports.console().print(results)
+
+
+@app.command()
+def play(
+    against: Annotated[str, Option(metavar="AGENT", help=f"One of: {AGENTS}.")] = "easy",
+    game: GameOption = "koikoi",
+    rules: RulesOption = None,
+    players: PlayersOption = None,
+    rounds: RoundsOption = None,
+    seed: Annotated[int | None, Option(metavar="S", help="Gives the deals; random by default.")] = None,
+    record: Annotated[Path | None, Option(metavar="FILE", help="Add the match to this file.")] = None,
+) -> None:
+    """Play against a bot or a checkpoint in the terminal."""
+    from hanafuda_app import play as table
+    from hanafuda_app import reports
+
+    with reports.guarded():
+        table.play(
+            against=against, game=game, rules=rules, players=players, rounds=rounds, seed=seed, record=record
+        )
+
+
+@app.command()
+def replay(
+    file: Annotated[Path, Argument(help="A file of match records.")],
+    match: Annotated[int, Option(metavar="N", help="Which of its matches, from 1.")] = 1,
+    seat: Annotated[int | None, Option(metavar="N", help="Show only what this seat saw.")] = None,
+) -> None:
+    """Step through a recorded match."""
+    from hanafuda_app import replay as viewer
+    from hanafuda_app import reports
+
+    with reports.guarded():
+        viewer.replay(file, match=match, seat=seat)
+
+
+def main(arguments: Sequence[str] | None = None) -> None:
+    app(arguments, prog_name="hanafuda")

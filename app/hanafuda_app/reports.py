@@ -1,0 +1,107 @@
+"""What the commands say: errors, notices and a run's closing table."""
+
+import contextlib
+import io
+import itertools
+import os
+import shlex
+import sys
+import tempfile
+import warnings
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from rich.console import Console
+
+from hanafuda_agents import AgentError
+from hanafuda_agents.loading import read_value
+from hanafuda_agents.tournament.results import pair_table
+from hanafuda_env import Record
+from hanafuda_env.errors import HanafudaError, HanafudaNotice, brief, printable
+
+if TYPE_CHECKING:
+    from hanafuda_training.runs import Run
+
+FAILED, INTERRUPTED = 1, 130
+
+
+def console() -> Console:
+    return Console(markup=False, highlight=False, emoji=False, width=None if sys.stdout.isatty() else 160)
+
+
+def _say(text: str) -> None:
+    print(printable(text), file=sys.stderr)
+
+
+@contextlib.contextmanager
+def guarded(after_interruption: str = "") -> Iterator[None]:
+    """Bad input and Ctrl-C end with a message and an exit status, never with a traceback."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    try:
+        with warnings.catch_warnings():
+            show_others = warnings.showwarning
+
+            def show(message: Any, category: type[Warning], *place: Any, **more: Any) -> None:
+                if issubclass(category, HanafudaNotice):
+                    _say(f"Note: {message}")
+                else:
+                    show_others(message, category, *place, **more)
+
+            warnings.showwarning = show
+            yield
+    except HanafudaError as error:
+        _say(f"Error: {error}")
+        if isinstance(error, AgentError) and error.record:
+            _keep_fault(error.record.with_info(fault=str(error)))
+        sys.exit(FAILED)
+    except MemoryError:
+        _say("Error: there is not enough memory for these settings.")
+        sys.exit(FAILED)
+    except KeyboardInterrupt as interruption:
+        _say(f"Interrupted. {str(interruption) or after_interruption}".strip())
+        sys.exit(INTERRUPTED)
+
+
+def _keep_fault(record: Record) -> None:
+    for folder in (Path(), Path(tempfile.gettempdir())):
+        names = (folder / f"fault-{number}.jsonl" for number in itertools.count(1))
+        path = next(name for name in names if not os.path.lexists(name))
+        with contextlib.suppress(HanafudaError):
+            record.save(path)
+            _say(f"The match up to that decision is in {path}. To see it: hanafuda replay {path}")
+            _say(f"To repeat the fault: agent.act(next(hanafuda_env.read_records({str(path)!r})).final())")
+            return
+
+
+def read_settings(settings: Sequence[str]) -> dict[str, Any]:
+    overrides = {}
+    for setting in settings:
+        key, equals, value = setting.partition("=")
+        if not equals:
+            raise HanafudaError(f"--set takes KEY=VALUE, not {brief(setting)}.")
+        overrides[key.strip()] = read_value(value)
+    return overrides
+
+
+def _as_typed(program: str) -> str:
+    """A program of this environment as the user can type it, also if the environment is not active."""
+    path = Path(sys.executable).with_name(program)
+    on_path = str(path.parent) in os.environ.get("PATH", "").split(os.pathsep)
+    if on_path or not path.exists():
+        return program
+    return shlex.quote(str(path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path))
+
+
+def show_run(run: "Run") -> None:
+    out = console()
+    out.print(f"\nTrained for {run.steps:,} decisions.\n", style="bold")
+    if run.pairs:
+        out.print(pair_table(run.pairs))
+        out.print()
+    checkpoint, folder = (printable(shlex.quote(str(path))) for path in (run.checkpoint, run.folder))
+    hanafuda = _as_typed("hanafuda")
+    print(f"Play it:     {hanafuda} play --against {checkpoint}")
+    print(f"Compare it:  {hanafuda} arena {checkpoint} easy hard")
+    print(f"Its curves:  {_as_typed('tensorboard')} --logdir {folder}")

@@ -1,0 +1,117 @@
+"""The training loop: update, log, evaluate, checkpoint."""
+
+import contextlib
+import json
+import signal
+import sys
+import threading
+import time
+from collections.abc import Iterator
+from dataclasses import asdict
+from typing import Any
+
+import torch
+from torch.utils.tensorboard import SummaryWriter
+
+from hanafuda_agents import Agent
+from hanafuda_agents.progress import progress_bar
+from hanafuda_agents.tournament.results import Pair
+from hanafuda_env.errors import printable
+from hanafuda_env.files import exclusive, is_file, write_atomically
+from hanafuda_training.config import Config
+from hanafuda_training.evaluation import evaluate, load_opponents
+from hanafuda_training.folders import RunFolder
+from hanafuda_training.learner import Learner
+
+RESULTS_FORMAT = 1
+
+
+def run(config: Config, folder: RunFolder, resume: bool, progress: bool) -> tuple[int, list[Pair]]:
+    """Train to the config's end. Returns the steps made and the closing matches' results."""
+    with contextlib.ExitStack() as stack:
+        stack.callback(torch.set_num_threads, torch.get_num_threads())
+        torch.set_num_threads(config.threads)
+        learner = Learner(config)
+        evaluation = config.evaluation
+        opponents = load_opponents([*evaluation.opponents, *evaluation.final_opponents], learner)
+        stack.enter_context(exclusive(folder.config))
+        folder.check(config, resume)  # again, now that no other run can be starting here
+        if resume and is_file(folder.snapshot):
+            learner.load_snapshot(folder.snapshot)
+        folder.write_config(config)
+        if progress:
+            start = f"Resuming at {learner.steps:,} of" if learner.steps else "Training for"
+            where = printable(str(folder.path))
+            print(
+                f"{start} {config.steps:,} decisions. Curves: tensorboard --logdir {where}", file=sys.stderr
+            )
+        # Points that a killed run logged after its last snapshot are dropped from the curves.
+        writer = stack.enter_context(
+            SummaryWriter(str(folder.path), purge_step=learner.steps + 1, flush_secs=5)
+        )
+        _learn(learner, folder, opponents, writer, progress)
+        pairs = [
+            evaluate(learner, opponents[name], evaluation.final_matches, "final", progress)
+            for name in evaluation.final_opponents
+        ]
+        results = {
+            "format": RESULTS_FORMAT,
+            "steps": learner.steps,
+            "pairs": [asdict(pair) for pair in pairs],
+        }
+        write_atomically(folder.results, json.dumps(results, indent=2).encode() + b"\n")
+    return learner.steps, pairs
+
+
+def _learn(
+    learner: Learner, folder: RunFolder, opponents: dict[str, Agent], writer: Any, progress: bool
+) -> None:
+    config = learner.config
+    standing = ""
+    with (
+        progress_bar("decisions", config.steps, learner.steps, progress) as advance,
+        _stop_requests() as stop,
+    ):
+        while learner.steps < config.steps and not stop.is_set():
+            start = time.perf_counter()
+            scalars = learner.update()
+            scalars["charts/SPS"] = speed = learner.steps_an_update / (time.perf_counter() - start)
+            finished = learner.steps >= config.steps
+            if learner.passed(config.checkpoint_every):
+                _save(learner, folder, writer)
+            if config.evaluation.every and (learner.passed(config.evaluation.every) or finished):
+                for name in config.evaluation.opponents:
+                    pair = evaluate(learner, opponents[name], config.evaluation.matches, "curves")
+                    scalars |= {f"win_rate/{name}": pair.win_rate, f"margin/{name}": pair.margin}
+                    standing = f", wins {pair.win_rate:.0%} of {pair.matches} against {name}"
+            for tag, value in scalars.items():
+                writer.add_scalar(tag, value, learner.steps)
+            advance(learner.steps_an_update, f"{speed:,.0f}/s{standing}")
+        _save(learner, folder, writer)
+    if stop.is_set():
+        raise KeyboardInterrupt(
+            f"Saved at {learner.steps:,} decisions. To go on: hanafuda train {folder.path} --resume"
+        )
+
+
+def _save(learner: Learner, folder: RunFolder, writer: Any) -> None:
+    learner.save_snapshot(folder.snapshot)
+    learner.save_checkpoint(folder.latest)
+    writer.flush()
+
+
+@contextlib.contextmanager
+def _stop_requests() -> Iterator[threading.Event]:
+    """Ctrl-C and SIGTERM wait for the update in hand, so that it can be saved. A second one does not."""
+    requested = threading.Event()
+
+    def request(number: int, frame: object) -> None:
+        if requested.is_set():
+            raise KeyboardInterrupt
+        requested.set()
+
+    with contextlib.ExitStack() as undo:
+        if threading.current_thread() is threading.main_thread():
+            for number in (signal.SIGINT, signal.SIGTERM):
+                undo.callback(signal.signal, number, signal.signal(number, request))
+        yield requested
