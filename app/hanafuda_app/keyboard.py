@@ -1,5 +1,6 @@
 """What a person types."""
 
+import re
 import sys
 import unicodedata
 
@@ -19,7 +20,8 @@ def is_interactive() -> bool:
 
 
 def tidy(text: str) -> str:
-    return " ".join(unicodedata.normalize("NFKC", text).lower().replace("-", " ").replace("_", " ").split())
+    # A dash before a digit stays, so that -1 is not taken for move 1.
+    return " ".join(re.sub(r"[-_](?=[a-z])", " ", unicodedata.normalize("NFKC", text).lower()).split())
 
 
 def _read_piece() -> str:
