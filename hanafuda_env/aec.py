@@ -1,5 +1,6 @@
 """The PettingZoo AEC environment."""
 
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -10,7 +11,7 @@ from pettingzoo import AECEnv
 from hanafuda_env.deals import read_deals
 from hanafuda_env.engine import many, single
 from hanafuda_env.engine.state import CUT_OFF, NOBODY
-from hanafuda_env.errors import HanafudaError, unknown
+from hanafuda_env.errors import HanafudaError, brief, unknown
 from hanafuda_env.game import Game
 from hanafuda_env.rendering import RENDER_FPS, RENDER_MODES, check_render_mode, render_as
 from hanafuda_env.rulebook import RulesLike
@@ -77,6 +78,8 @@ class HanafudaEnv(AECEnv[str, Observation, int | None]):
 
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
         """Start the match of `Game(seed=seed)`. `options["deals"]` sets deals; other keys are ignored."""
+        if not isinstance(options, Mapping | None):
+            raise HanafudaError(f"options is a dictionary, not {brief(options)}.")
         given = options.get("deals") if options else None
         deals = () if given is None else read_deals(self._setup, given)
         self._seed = derive_seed(self._seed, "next") if seed is None else resolve_seed(seed)
@@ -93,7 +96,7 @@ class HanafudaEnv(AECEnv[str, Observation, int | None]):
             self.render()
 
     def observe(self, agent: str) -> Observation:
-        if agent not in self._seats:
+        if not isinstance(agent, str) or agent not in self._seats:
             raise unknown("agent", agent, self._seats)
         observation, mask = np.empty(self._sizes[0], np.float32), np.empty(self._sizes[1], np.int8)
         single.observe(self.game._states, self._setup.table, self._seats[agent], observation, mask)
@@ -112,6 +115,8 @@ class HanafudaEnv(AECEnv[str, Observation, int | None]):
         self._require_agents()
         agent = self.agent_selection
         if self.terminations[agent] or self.truncations[agent]:
+            if action is not None:
+                raise HanafudaError(f"The match is over, so {agent} steps with None, not {brief(action)}.")
             self._was_dead_step(action)
             return
         game = self.game

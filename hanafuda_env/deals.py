@@ -11,7 +11,7 @@ from hanafuda_env.cards import DECK, card_list
 from hanafuda_env.engine import single
 from hanafuda_env.engine.log import LOG
 from hanafuda_env.engine.state import NOBODY
-from hanafuda_env.errors import HanafudaError, brief, whole
+from hanafuda_env.errors import HanafudaError, brief, found_in, whole
 from hanafuda_env.schema import Schema, Whole
 from hanafuda_env.setups import Setup
 
@@ -69,10 +69,8 @@ def read_deals(setup: Setup, deals: object) -> tuple[Deal, ...]:
         if number == setup.rounds:
             raise HanafudaError(f"There are more deals than the match's {setup.rounds} rounds.")
         written = _WrittenDeal.parse(entry, f"deals[{number}]")
-        try:
+        with found_in(f"deals[{number}]"):
             checked.append(_check(setup, written))
-        except HanafudaError as error:
-            raise HanafudaError(f"deals[{number}]: {error}") from None
     return tuple(checked)
 
 

@@ -1,9 +1,10 @@
 """The error for bad input, and the checks that every entry point shares."""
 
+import contextlib
 import difflib
 import operator
 import reprlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import numpy as np
@@ -38,6 +39,15 @@ def unknown(what: str, name: object, known: Iterable[str]) -> HanafudaError:
     hint = f" Did you mean {nearest[0]!r}?" if nearest else ""
     choices = f" Choose from: {', '.join(names)}." if 0 < len(names) <= 24 else ""
     return HanafudaError(f"Unknown {what} {brief(name)}.{hint}{choices}")
+
+
+@contextlib.contextmanager
+def found_in(source: str) -> Iterator[None]:
+    """Begin the message of any error inside with where the bad input lies."""
+    try:
+        yield
+    except HanafudaError as error:
+        raise HanafudaError(f"{source}: {error}") from None
 
 
 def one_of(what: str, name: object, known: Iterable[str]) -> str:

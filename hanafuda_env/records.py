@@ -12,7 +12,7 @@ from pydantic import Field
 
 from hanafuda_env.deals import read_deals, write_deal
 from hanafuda_env.engine.state import NOBODY
-from hanafuda_env.errors import HanafudaError
+from hanafuda_env.errors import HanafudaError, found_in, whole
 from hanafuda_env.events import chance_outcomes
 from hanafuda_env.files import PathLike, as_path, is_file, open_text, replacing
 from hanafuda_env.game import Game
@@ -22,6 +22,7 @@ from hanafuda_env.seeds import MAX_SEED, resolve_seed
 from hanafuda_env.setups import Setup, make_setup
 
 RECORD_FORMAT = 1
+MAX_OUTCOME = 2**31 - 1
 MAX_LINE_CHARACTERS = 8_000_000  # a match of the most rounds takes about half of it
 
 
@@ -36,7 +37,7 @@ class _Line(Schema):
     info: dict[str, Any] = Field(default_factory=dict)
     actions: tuple[Whole, ...]
     dealer_drawn: Switch = False
-    chance: tuple[Annotated[Whole, Field(ge=0, lt=2**31)], ...] = ()
+    chance: tuple[Annotated[Whole, Field(ge=0, le=MAX_OUTCOME)], ...] = ()
     deals: Annotated[tuple[dict[str, Any], ...], Field(min_length=1)]
     rules: dict[str, Any]
 
@@ -77,7 +78,8 @@ class Record:
             deals = tuple(
                 deal if number else deal._replace(dealer=NOBODY) for number, deal in enumerate(deals)
             )
-        game = Game._of(setup, resolve_seed(self.seed), deals, tuple(self.chance))
+        chance = tuple(whole("A chance outcome", outcome, 0, MAX_OUTCOME) for outcome in self.chance)
+        game = Game._of(setup, resolve_seed(self.seed), deals, chance)
         for number, action in enumerate(self.actions):
             yield game
             try:
@@ -161,10 +163,8 @@ def from_line(text: str, source: str) -> Record:
         raise HanafudaError(f"{source} is not a match record: it has no format version.")
     check_format(source, tidy_keys(data)["format"], RECORD_FORMAT)
     line = _Line.parse(data, source)
-    try:
+    with found_in(source):
         setup = _stored_setup(line.game, json.dumps(line.rules), line.players, line.rounds)
-    except HanafudaError as error:
-        raise HanafudaError(f"{source}: {error}") from None
     if len(line.scores) != setup.players:
         raise HanafudaError(f"{source}: scores needs {setup.players} numbers, not {len(line.scores)}.")
     parts = {name: value for name, value in line if name != "format"}

@@ -7,7 +7,7 @@ from typing import Annotated, Any, ClassVar
 
 from pydantic import Field, PlainValidator
 
-from hanafuda_env.errors import HanafudaError, as_integer, brief, one_of, unknown
+from hanafuda_env.errors import HanafudaError, as_integer, brief, found_in, one_of, unknown
 from hanafuda_env.files import PathLike, as_path, is_file, read_toml
 from hanafuda_env.games import GameSpec, find_game
 from hanafuda_env.schema import Schema, Whole, check_format, lowered, tidy_keys
@@ -57,28 +57,33 @@ class Rules(Schema):
 RulesLike = Rules | PathLike | Mapping[str, Any] | None
 
 
+def _changed_yaku(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
+    table = dict(base)
+    for name, entry in tidy_keys(changes, "-").items():
+        whole_entry = isinstance(entry, Mapping) and "cards" in tidy_keys(entry)
+        if name not in table and not whole_entry:
+            raise HanafudaError(f"{unknown('yaku', name, table)} A new yaku needs its cards.")
+        table[name] = {**table.get(name, {}), **tidy_keys(entry)} if isinstance(entry, Mapping) else entry
+    return table
+
+
 def _changed(spec: GameSpec, base: dict[str, Any], changes: Mapping[str, Any], source: str) -> Rules:
     merged = {**base, **changes}
     if isinstance(changes.get("yaku"), Mapping):
-        merged["yaku"] = table = dict(base.get("yaku", {}))
-        for name, entry in tidy_keys(changes["yaku"], "-").items():
-            whole_entry = isinstance(entry, Mapping) and "cards" in tidy_keys(entry)
-            if name not in table and not whole_entry:
-                raise HanafudaError(f"{source}: {unknown('yaku', name, table)} A new yaku needs its cards.")
-            table[name] = {**table.get(name, {}), **tidy_keys(entry)} if isinstance(entry, Mapping) else entry
+        with found_in(source):
+            merged["yaku"] = _changed_yaku(base.get("yaku", {}), changes["yaku"])
     return spec.rules_type.parse(merged, source)
 
 
 def _from_table(spec: GameSpec, table: Mapping[str, Any], source: str) -> Rules:
     """A file's or a config's rules: changes to a preset, or with `preset = "none"` all the values."""
-    changes = tidy_keys(table)
+    with found_in(source):
+        changes = tidy_keys(table)
     check_format(source, changes.pop("format", RULES_FORMAT), RULES_FORMAT)
-    if (game := changes.pop("game", spec.name)) != spec.name and find_game(game) is not spec:
-        raise HanafudaError(f"{source} holds rules for {game}, not for {spec.name}.")
-    try:
+    with found_in(source):
+        if (game := changes.pop("game", spec.name)) != spec.name and find_game(game) is not spec:
+            raise HanafudaError(f"These are rules for {game}, not for {spec.name}.")
         preset = one_of("preset", changes.pop("preset", spec.presets[0]), [*spec.presets, "none"])
-    except HanafudaError as error:
-        raise HanafudaError(f"{source}: {error}") from None
     if preset == "none":
         return spec.rules_type.parse(changes, source)
     return _changed(spec, _preset(spec, preset).to_dict(), changes, source)

@@ -50,10 +50,14 @@ class Setup:
         return versions[whole("The observation version", version, 0, len(versions) - 1)]
 
 
+def _checked(rules: Rules) -> Rules:
+    """Pydantic can copy a model with unchecked changes, so a rules object proves nothing by its type."""
+    return rules.parse(rules.model_dump(mode="json", warnings=False), "rules")
+
+
 @functools.lru_cache(maxsize=128)
 def _compile(spec: GameSpec, rules: Rules) -> tuple[NDArray[np.void], Mapping[str, Sequence[str]]]:
-    # Pydantic can copy a model with unchecked changes, so a rules object proves nothing by its type.
-    checked = spec.rules_type.parse(rules.model_dump(mode="json", warnings=False), "rules")
+    checked = _checked(rules)
     table = spec.compile_rules(checked)
     table.flags.writeable = False
     return table, spec.event_names(checked)
@@ -64,6 +68,8 @@ def make_setup(
 ) -> Setup:
     spec = find_game(game)
     found = find_rules(spec, rules)
+    if any(isinstance(value, list | dict | set) for value in vars(found).values()):  # no key for the cache
+        found = _checked(found)
     seats = spec.players[0] if players is None else as_integer(players)
     if seats is None or seats not in spec.players:
         counts = " or ".join(map(str, sorted(spec.players)))

@@ -45,7 +45,9 @@ class KoiKoiRules(Rules):
         return parse_yaku(table, MAX_YAKU - 1)  # one place is kept for the month's yaku
 
     @field_serializer("yaku")
-    def _write_yaku(self, yaku: tuple[Yaku, ...]) -> dict[str, Any]:
+    def _write_yaku(self, yaku: Any) -> Any:
+        if not isinstance(yaku, tuple):  # put there by model_copy; reading it back checks it
+            return yaku
         return {
             one.name: one.model_dump(mode="json", exclude={"name"}, exclude_defaults=True) for one in yaku
         }

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hanafuda_env.cards import DECK, to_bits
-from hanafuda_env.errors import whole
+from hanafuda_env.errors import unknown, whole
 from hanafuda_env.games.koikoi import state as k
 from hanafuda_env.games.koikoi.rules import KoiKoiRules
 from hanafuda_env.games.koikoi.scoring import list_yaku, price_stop
@@ -58,8 +58,16 @@ def compile_rules(rules: KoiKoiRules) -> NDArray[np.void]:
 
 
 def held_yaku(
-    rules: KoiKoiRules, table: NDArray[np.void], cards: Iterable[int], calls: int = 0, round: int = 0
+    rules: KoiKoiRules,
+    table: NDArray[np.void],
+    cards: Iterable[int],
+    /,
+    calls: int = 0,
+    round: int = 0,
+    **others: object,
 ) -> dict[str, int]:
+    if others:
+        raise unknown("circumstance", next(iter(others)), ("calls", "round"))
     calls = whole("calls", calls, 0, k.HAND_SIZE)
     month = whole("round", round, 0, MAX_ROUNDS - 1) % 12
     names = yaku_names(rules)
