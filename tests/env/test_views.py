@@ -113,3 +113,15 @@ def test_a_view_is_an_immutable_hashable_snapshot(table):
     assert (view.history, view.observation().tolist()) == (fresh.history, fresh.observation().tolist())
     with pytest.raises(AttributeError):
         view.hand = ()
+
+
+@every_table
+def test_a_views_history_is_this_rounds_share_of_the_events_that_the_seat_saw(table):
+    for seat in range(table["players"]):
+        round = earlier = 0
+        for game in positions(Game(**table, rounds=2, seed=0)):
+            events = game.events(seat)
+            if game.round != round:
+                round = game.round
+                earlier = max(place for place, event in enumerate(events) if event.kind == "deal")
+            assert game.view(seat).history == events[earlier:]
