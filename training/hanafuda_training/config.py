@@ -71,6 +71,9 @@ class Config(Schema):
     steps: Whole = _key(10_000_000, "decisions to play, rounded up to whole rollouts", 1, MAX_STEPS)
     seed: Whole = _key(0, "seeds the weights, the deals and the sampling", 0, 2**63 - 1)
     device: Annotated[Literal["cpu", "cuda", "auto"], AnyCase] = _key("cpu", "`cpu`, `cuda` or `auto`")
+    precision: Annotated[Literal["float32", "bfloat16", "auto"], AnyCase] = _key(
+        "auto", "`float32`, `bfloat16`, or `auto`: bfloat16 on a CPU that has AVX-512 BF16"
+    )
     threads: Whole = _key(2, "torch's threads on the CPU; the weights' last bits depend on it", 1, 256)
     checkpoint_every: Whole = _key(500_000, "decisions between checkpoints", 1, MAX_STEPS)
     network: Shape = Shape()

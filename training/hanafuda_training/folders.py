@@ -15,7 +15,7 @@ from hanafuda_training.config import Config
 from hanafuda_training.sources import CONFIG_NAME, find_config, load_config
 
 # Keys that a resumed run may change. The others shape what the snapshot holds or has learnt.
-MAY_CHANGE = ("format", "steps", "device", "threads", "checkpoint_every", "evaluation")
+MAY_CHANGE = ("format", "steps", "device", "precision", "threads", "checkpoint_every", "evaluation")
 
 
 @dataclass(frozen=True)

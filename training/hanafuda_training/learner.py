@@ -14,16 +14,11 @@ from hanafuda_env.errors import HanafudaError
 from hanafuda_env.seeds import derive_seed
 from hanafuda_training import ppo
 from hanafuda_training.config import Config
+from hanafuda_training.devices import choose_device
 from hanafuda_training.selfplay import Rollout, SelfPlay
 
 SNAPSHOT_FORMAT = 1
 _SNAPSHOT = "training snapshot"
-
-
-def choose_device(name: str) -> torch.device:
-    if name == "cuda" and not torch.cuda.is_available():
-        raise HanafudaError('device is "cuda", but torch finds no CUDA device. Use "cpu" or "auto".')
-    return torch.device("cuda" if name != "cpu" and torch.cuda.is_available() else "cpu")
 
 
 def _under(prefix: str, tensors: dict[str, Tensor]) -> dict[str, Tensor]:

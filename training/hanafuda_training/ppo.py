@@ -7,6 +7,7 @@ import torch
 from torch import nn
 
 from hanafuda_training.config import PPO
+from hanafuda_training.devices import run_network
 from hanafuda_training.returns import advantages
 from hanafuda_training.selfplay import Rollout
 
@@ -49,7 +50,9 @@ def update(
         for part in np.array_split(rng.permutation(usable), max(1, round(len(usable) / config.minibatch))):
             rows = torch.from_numpy(part).to(device)
             old_log_probability, advantage, target = numbers.index_select(0, rows).unbind(1)
-            logits, value = network(observations.index_select(0, rows), masks.index_select(0, rows))
+            logits, value = run_network(
+                network, observations.index_select(0, rows), masks.index_select(0, rows)
+            )
             log_policy = logits.log_softmax(dim=1)
             log_ratio = log_policy.gather(1, actions[rows]).squeeze(1) - old_log_probability
             ratio = log_ratio.exp()

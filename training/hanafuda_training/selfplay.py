@@ -14,6 +14,7 @@ import hanafuda_env
 from hanafuda_agents.neural import sample_rows
 from hanafuda_env.seeds import derive_seed
 from hanafuda_training.config import Config
+from hanafuda_training.devices import choose_precision, run_network
 
 
 @dataclass(frozen=True)
@@ -56,7 +57,13 @@ class SelfPlay:
         self._against_pool = np.arange(envs) < round(config.pool.share * envs)
         self._learner_seat = np.arange(envs) % batch.players
         self._rollout = Rollout(
-            torch.empty(steps, envs, batch.observation_size, device=device),
+            torch.empty(
+                steps,
+                envs,
+                batch.observation_size,
+                dtype=choose_precision(config.precision, device),
+                device=device,
+            ),
             torch.empty(steps, envs, batch.num_actions, dtype=torch.bool, device=device),
             *(
                 np.empty((steps, envs), kind)
@@ -77,11 +84,11 @@ class SelfPlay:
             step = self._step
             observation = out.observation[now].copy_(torch.from_numpy(step.observation))
             mask = out.mask[now].copy_(torch.from_numpy(step.action_mask))
-            logits, value = self._network(observation, mask)
+            logits, value = run_network(self._network, observation, mask)
             by_pool = self._against_pool & (step.player != self._learner_seat)
             if by_pool.any():
                 rows = torch.from_numpy(np.flatnonzero(by_pool)).to(self._device)
-                logits[rows] = self._past_self(observation[rows], mask[rows])[0]
+                logits[rows] = run_network(self._past_self, observation[rows], mask[rows])[0]
             probabilities = logits.softmax(dim=1).cpu().numpy()
             if not np.isfinite(probabilities).all():
                 raise hanafuda_env.HanafudaError(

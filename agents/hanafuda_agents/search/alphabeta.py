@@ -1,18 +1,21 @@
 """Alpha-beta search of a round with all cards known, by iterative deepening with a transposition table.
 
-The searching seat maximises its own evaluation, and every other seat minimises it. The recursion is
-kept on explicit stacks, because Numba cannot cache a recursive function reliably.
+The searching seat maximises its own evaluation, and every other seat minimises it. That assumes
+opponents who see all too, and usually leaves several actions of equal value. Of those it takes the one
+that does best against opponents who keep to the actions that look best to a fair player.
+
+The recursion is kept on explicit stacks, because Numba cannot cache a recursive function reliably.
 """
 
 from typing import Any
 
 import numpy as np
 
-from hanafuda_agents.search.greedy import highest
+from hanafuda_agents.search.greedy import highest, highest_few
 from hanafuda_env.engine import interface, match
-from hanafuda_env.engine.bits import first, has, only, rest
+from hanafuda_env.engine.bits import count, first, has, only, rest
 from hanafuda_env.engine.jit import Array, Rules, compiled, kernel
-from hanafuda_env.engine.memory import SCRATCH
+from hanafuda_env.engine.memory import SCRATCH, copy_of
 from hanafuda_env.engine.rng import stream
 from hanafuda_env.engine.state import PLAYING
 
@@ -21,6 +24,9 @@ SOLVED = 1000  # the depth of a value that rests on no evaluation of an unfinish
 DEPTH_STEP = 2  # in turns
 INFINITY = 1e9
 ALL_HANDS = -1
+ANY_REPLY = 64  # as a limit on the replies tried
+LIKELY_REPLIES = 3  # ties are broken against the best-rated 1, 2, ... of them
+HAIR = 1e-6  # less than any two values differ by that matter
 
 ENTRY = np.dtype(
     [("key", np.uint64), ("low", np.float32), ("high", np.float32), ("depth", np.int32), ("action", np.int32)]
@@ -29,6 +35,7 @@ FRAME = np.dtype(
     [
         ("key", np.uint64),
         ("depth", np.int64),  # turns still to search
+        ("replies", np.int64),  # how many of an opponent's actions to try, the best-rated first
         ("untried", np.int64),
         ("action", np.int64),  # the one being searched
         ("best_action", np.int64),
@@ -59,7 +66,7 @@ def enter(state: Any, rules: Rules, seat: int, frame: Any, table: Array) -> None
         frame.best = np.float32(interface.evaluate(state, rules, seat))  # as the table will hold it
         frame.solved = state.status != PLAYING
         return
-    key = interface.position_key(state, ALL_HANDS)
+    key = interface.position_key(state, ALL_HANDS) + np.uint64(frame.replies)
     entry = entry_for(table, key)
     if entry.key == key:
         frame.best_action = entry.action
@@ -72,6 +79,10 @@ def enter(state: Any, rules: Rules, seat: int, frame: Any, table: Array) -> None
     frame.key, frame.solved = key, True
     frame.untried = interface.legal(state, rules)
     frame.best = -INFINITY if state.player == seat else INFINITY
+    if state.player != seat and count(frame.untried) > frame.replies:
+        interface.rate(state, rules, frame.ratings)
+        frame.rated = True
+        frame.untried = highest_few(frame.untried, frame.ratings, frame.replies)
 
 
 @compiled
@@ -97,9 +108,8 @@ def store(frame: Any, table: Array) -> None:
 
 
 @compiled
-def search(stack: Array, frames: Array, rules: Rules, table: Array, budget: int) -> int:
+def search(stack: Array, frames: Array, rules: Rules, seat: int, table: Array, budget: int) -> int:
     """Search `stack[0]` as `frames[0]` asks. Returns the budget left; below 0 it did not finish."""
-    seat = stack[0].player
     ply = 0
     enter(stack[0], rules, seat, frames[0], table)
     while True:
@@ -116,6 +126,7 @@ def search(stack: Array, frames: Array, rules: Rules, table: Array, budget: int)
             match.play(stack[ply], rules, frame.action, None)
             child = frames[ply]
             child.depth = frame.depth - (stack[ply].player != mover) if ply < MAX_PLIES - 1 else 0
+            child.replies = frame.replies
             child.alpha = max(frame.alpha, frame.best) if mover == seat else frame.alpha
             child.beta = frame.beta if mover == seat else min(frame.beta, frame.best)
             enter(stack[ply], rules, seat, child, table)
@@ -134,23 +145,59 @@ def search(stack: Array, frames: Array, rules: Rules, table: Array, budget: int)
             parent.untried, parent.solved = 0, frame.solved  # the refutation alone proves the bound
 
 
+@compiled
+def break_tie(
+    position: Any,
+    rules: Rules,
+    best: int,
+    value: float,
+    nodes: int,
+    stack: Array,
+    frames: Array,
+    table: Array,
+) -> int:
+    """Of the actions that are worth `value`, as `best` is, the one that a fair opponent suffers most from."""
+    root = frames[0]
+    actions = interface.legal(position, rules)
+    chosen, most = best, -INFINITY
+    while actions:
+        action = best if has(actions, best) else first(actions)
+        actions &= ~only(action)
+        hoped = 0.0
+        for replies in range(LIKELY_REPLIES + 1):  # 0 checks the action against every reply
+            stack[0] = position
+            match.play(stack[0], rules, action, None)
+            root.depth, root.replies, root.alpha = MAX_PLIES, replies or ANY_REPLY, value - HAIR
+            root.beta = INFINITY if replies else value
+            nodes = search(stack, frames, rules, position.player, table, nodes)
+            if nodes < 0:
+                return chosen
+            if root.best <= value - HAIR:
+                hoped = -INFINITY
+                break
+            hoped += root.best if replies else 0.0
+        if hoped > most:
+            chosen, most = action, hoped
+    return chosen
+
+
 @kernel
 def choose(
     states: Array, rules: Array, seed: Any, nodes: int, stack: Array, frames: Array, table: Array
 ) -> tuple[int, float, bool]:
     """The mover's action, its value, and whether that is exact. Stacks have MAX_PLIES places."""
-    stack[0] = states[0]
-    stack[0].seed = stack[0].rng = stream(seed, 0)  # the match's own generator would foretell chance
+    position = copy_of(states[0])
+    position.seed = position.rng = stream(seed, 0)  # the match's own generator would foretell chance
+    stack[0] = position
     root = frames[0]
-    action, value, solved = first(interface.legal(stack[0], rules[0])), 0.0, False
-    depth = 0
-    while not solved and depth < MAX_PLIES:
-        depth += DEPTH_STEP
-        root.depth, root.alpha, root.beta = depth, -INFINITY, INFINITY
-        nodes = search(stack, frames, rules[0], table, nodes)
+    action, value = first(interface.legal(position, rules[0])), 0.0
+    for depth in range(DEPTH_STEP, MAX_PLIES, DEPTH_STEP):
+        root.depth, root.replies, root.alpha, root.beta = depth, ANY_REPLY, -INFINITY, INFINITY
+        nodes = search(stack, frames, rules[0], position.player, table, nodes)
         if root.best > -INFINITY:  # an unfinished pass has at least searched the last pass's action
             action, value = root.best_action, root.best
         if nodes < 0:
             break
-        solved = root.solved != 0
-    return action, value, solved
+        if root.solved:
+            return break_tie(position, rules[0], action, value, nodes, stack, frames, table), value, True
+    return action, value, False

@@ -3,7 +3,7 @@
 from typing import Any
 
 from hanafuda_env.engine import interface
-from hanafuda_env.engine.bits import first, rest
+from hanafuda_env.engine.bits import first, only, rest
 from hanafuda_env.engine.jit import Array, Rules, State, compiled, kernel
 from hanafuda_env.engine.memory import copy_of, scratch
 
@@ -18,6 +18,14 @@ def highest(actions: int, scores: Array) -> Any:
             best = first(actions)
         actions = rest(actions)
     return best
+
+
+@compiled
+def highest_few(actions: int, scores: Array, how_many: int) -> int:
+    kept = 0
+    for _ in range(how_many):
+        kept |= only(highest(actions & ~kept, scores))
+    return kept
 
 
 @compiled

@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from hanafuda_agents.search.greedy import best_rated, highest
+from hanafuda_agents.search.greedy import best_rated, highest, highest_few
 from hanafuda_env.engine import interface, match
 from hanafuda_env.engine.bits import count, first, only, rest
 from hanafuda_env.engine.jit import Array, Rules, State, compiled, kernel
@@ -124,8 +124,5 @@ def choose(states: Array, rules: Array, seed: Any, simulations: int, tree: Array
             while actions:
                 totals[first(actions)] += simulate(copy_of(sampled), rules[0], first(actions), tree, path)
                 actions = rest(actions)
-        kept = 0
-        for _ in range((count(candidates) + 1) // 2):
-            kept |= only(highest(candidates & ~kept, totals))
-        candidates = kept
+        candidates = highest_few(candidates, totals, (count(candidates) + 1) // 2)
     return first(candidates)

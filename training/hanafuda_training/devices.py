@@ -1,0 +1,25 @@
+"""Where a network trains, and in what precision."""
+
+import torch
+from torch import Tensor, nn
+
+from hanafuda_env.errors import HanafudaError
+
+
+def choose_device(name: str) -> torch.device:
+    if name == "cuda" and not torch.cuda.is_available():
+        raise HanafudaError('device is "cuda", but torch finds no CUDA device. Use "cpu" or "auto".')
+    return torch.device("cuda" if name != "cpu" and torch.cuda.is_available() else "cpu")
+
+
+def choose_precision(name: str, device: torch.device) -> torch.dtype:
+    """`auto` is bfloat16 on a CPU with instructions for it. Without them it would be far slower."""
+    native = device.type == "cpu" and getattr(torch.cpu, "_is_avx512_bf16_supported", lambda: False)()
+    return torch.bfloat16 if name == "bfloat16" or (name == "auto" and native) else torch.float32
+
+
+def run_network(network: nn.Module, observation: Tensor, mask: Tensor) -> tuple[Tensor, Tensor]:
+    """Compute in the precision that the observations are stored in. Weights and results stay float32."""
+    with torch.autocast(observation.device.type, torch.bfloat16, enabled=observation.dtype == torch.bfloat16):
+        logits, value = network(observation, mask)
+    return logits.float(), value.float()
