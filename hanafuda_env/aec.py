@@ -52,7 +52,7 @@ class HanafudaEnv(AECEnv[str, Observation, int | None]):
         }
         self.possible_agents = [f"player_{seat}" for seat in range(setup.players)]
         self._seats = {agent: seat for seat, agent in enumerate(self.possible_agents)}
-        self.agents = []
+        self.agents: list[str] = []
         self.action_spaces = {agent: spaces.Discrete(setup.spec.num_actions) for agent in self._seats}
         self.observation_spaces = {
             agent: spaces.Dict(
@@ -89,7 +89,7 @@ class HanafudaEnv(AECEnv[str, Observation, int | None]):
         self._cumulative_rewards = dict.fromkeys(self.agents, 0.0)
         self.terminations = dict.fromkeys(self.agents, False)
         self.truncations = dict.fromkeys(self.agents, False)
-        self.infos = {agent: {} for agent in self.agents}
+        self.infos: dict[str, dict[str, Any]] = {agent: {} for agent in self.agents}
         self.agent_selection = self.agents[self._game._number("player")]
         self._skip_agent_selection = None
         if self.render_mode == "human":

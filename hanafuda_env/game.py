@@ -127,6 +127,12 @@ class Game(Position):
             player = self._number("player")
         return status != PLAYING, player
 
+    def _before_next_deal(self, action: int) -> "Game":
+        """A copy after the legal action that ends the round, with that round still on the table."""
+        ended = self.clone()
+        ended._keep(single.play(ended._states, ended._setup.table, action, ended._log)[0])
+        return ended
+
     def _rewards(self, for_win: bool) -> list[float]:
         """What each seat is paid for the step that has just ended a round."""
         rewards = np.empty(self.players)

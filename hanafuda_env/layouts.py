@@ -96,7 +96,7 @@ class Layout(Mapping[str, slice]):
 
     def starts(self) -> Any:
         """Each field's first index, as a named tuple for compiled code."""
-        return namedtuple("Starts", self._slices)(*(where.start for where in self._slices.values()))  # type: ignore[operator]
+        return namedtuple("Starts", self._slices)(*(where.start for where in self._slices.values()))
 
     def bounds(self) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
         sizes = [field.size for field in self.fields]

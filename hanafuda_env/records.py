@@ -168,7 +168,8 @@ def from_line(text: str, source: str) -> Record:
     if len(line.scores) != setup.players:
         raise HanafudaError(f"{source}: scores needs {setup.players} numbers, not {len(line.scores)}.")
     parts = {name: value for name, value in line if name != "format"}
-    return Record(**parts | {"game": setup.spec.name, "rules": setup.rules})
+    parts.update(game=setup.spec.name, rules=setup.rules)
+    return Record(**parts)
 
 
 def read_lines(path: Path) -> Iterator[tuple[int, str]]:

@@ -1,6 +1,7 @@
 """What an agent is, and how it is asked for actions."""
 
 import functools
+import random
 import traceback
 from collections.abc import Mapping
 from pathlib import Path
@@ -15,7 +16,7 @@ from hanafuda_env.errors import as_integer, brief
 from hanafuda_env.game import illegal_action
 from hanafuda_env.matches import Matches, Rows
 from hanafuda_env.position import Position
-from hanafuda_env.seeds import resolve_seed
+from hanafuda_env.seeds import derive_seed, resolve_seed
 from hanafuda_env.setups import Setup
 
 
@@ -46,7 +47,18 @@ class Agent:
 
     def reseed(self, seed: int | None) -> None:
         """Seed `rng`. Extend this if the agent has other generators."""
-        self.rng = np.random.default_rng(resolve_seed(seed))
+        seed = resolve_seed(seed)
+        self._own_rng = np.random.default_rng(derive_seed(seed, "own"))
+        present: object = self.rng  # a subclass may keep another kind of generator under this name
+        if isinstance(present, random.Random | np.random.RandomState):
+            present.seed(seed % 2**32)
+        elif isinstance(present, np.random.Generator):
+            self.rng = np.random.default_rng(seed)
+
+    @functools.cached_property
+    def _own_rng(self) -> np.random.Generator:
+        """For the choices of this package's code, apart from a subclass's."""
+        return np.random.default_rng()
 
     def choose(self, view: Any) -> int:
         """One of `view.legal_actions()`, given the mover's View (with `sees_all`, a Game)."""
@@ -90,17 +102,13 @@ class Agent:
         return position
 
     def _draw_seed(self) -> int:
-        return int(self.rng.bit_generator.random_raw())
+        return int(self._own_rng.bit_generator.random_raw())
 
     def _act_rows(self, matches: Matches, rows: Rows) -> Rows:
         return np.array([checked_act(self, matches.game(row)) for row in rows], np.int64)
 
     def _prepare(self, setup: Setup) -> None:
-        """Refuse a table that this agent cannot play at."""
-
-    def prepare(self, game: Game) -> None:
-        """Called before a match is shown to a person. It raises if the agent cannot play that game."""
-        self._prepare(game._setup)
+        """Get ready for a table, or refuse it."""
 
     def _fingerprint(self) -> str:
         """Changes when the agent does under the same name and options, as a retrained checkpoint does."""

@@ -34,8 +34,8 @@ class Bot(Agent):
     def _decide(self, setup: Setup, states: States, rows: Rows) -> Rows:
         raise NotImplementedError
 
-    def _compile(self, setup: Setup) -> None:
-        """Compile or load this bot's kernels now, by a throwaway decision."""
+    def _prepare(self, setup: Setup) -> None:
+        """Compile or load the kernels by a throwaway decision, so that no real move waits for that."""
         if (type(self), setup.spec) not in _ready:
             matches = Matches(setup, range(4))
             copy.deepcopy(self)._act_rows(matches, matches.rows)

@@ -8,11 +8,11 @@ from numpy.typing import NDArray
 
 from hanafuda_agents.loading import load
 from hanafuda_env import HanafudaError, View
+from hanafuda_env.engine.state import CUT_OFF
 from hanafuda_env.errors import brief, one_of
 from hanafuda_env.matches import Matches, Rows
 from hanafuda_env.rulebook import RulesLike
 from hanafuda_env.seeds import derive_seed, resolve_seed
-from hanafuda_env.engine.state import CUT_OFF
 from hanafuda_env.setups import make_setup, pays_for_win
 
 Flags = NDArray[np.bool_]

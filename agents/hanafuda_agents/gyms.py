@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 
 from hanafuda_agents.duels import Duels
 from hanafuda_env import Game, HanafudaError
-from hanafuda_env.errors import as_integer, brief, whole
 from hanafuda_env.batch import MAX_ENVS
+from hanafuda_env.errors import as_integer, brief, whole
 from hanafuda_env.matches import as_actions
 from hanafuda_env.rendering import RENDER_FPS, RENDER_MODES, check_render_mode, render_as
 from hanafuda_env.seeds import resolve_seed
@@ -23,7 +23,7 @@ Info = dict[str, Any]
 _METADATA = {"render_modes": list(RENDER_MODES), "render_fps": RENDER_FPS}
 
 
-def _spaces(duels: Duels) -> tuple[spaces.Box, spaces.Space[Any]]:
+def _spaces(duels: Duels) -> tuple[spaces.Space[Any], spaces.Space[Any]]:
     return spaces.Box(*duels.layout.bounds(), dtype=np.float32), spaces.Discrete(duels.setup.spec.num_actions)
 
 
@@ -90,8 +90,13 @@ class GymVectorEnv(VectorEnv[Observation, Any, NDArray[Any]]):
         self.observation_space = batch_space(self.single_observation_space, self.num_envs)
         self.action_space = batch_space(self.single_action_space, self.num_envs)
 
-    def _present(self) -> tuple[Observation, Info]:
+    def _observe(self) -> tuple[Observation, Info]:
         observation, info = self._duels.observe()
+        info["action_mask"][self._duels.ended] = 1  # any action will do, and no masked softmax is left empty
+        return observation, info
+
+    def _present(self) -> tuple[Observation, Info]:
+        observation, info = self._observe()
         if self.render_mode == "human":
             render_as("human", self._duels.view(0))
         return observation, info | {f"_{key}": np.ones(self.num_envs, np.bool_) for key in info}
@@ -110,7 +115,7 @@ class GymVectorEnv(VectorEnv[Observation, Any, NDArray[Any]]):
         return observation, rewards, terminated, truncated, info
 
     def action_masks(self) -> NDArray[np.bool_]:
-        return self._duels.observe()[1]["action_mask"].astype(np.bool_)
+        return self._observe()[1]["action_mask"].astype(np.bool_)
 
     def render(self) -> tuple[Any, ...] | None:
         if self.render_mode in (None, "human"):

@@ -87,7 +87,7 @@ class NetworkAgent(Agent):
         return probabilities
 
     def _pick(self, probabilities: NDArray[np.float64]) -> Rows:
-        return probabilities.argmax(axis=1) if self.greedy else sample_rows(probabilities, self.rng)
+        return probabilities.argmax(axis=1) if self.greedy else sample_rows(probabilities, self._own_rng)
 
     def policy(self, view: View | Game) -> NDArray[np.float64]:
         """The network's probabilities. A greedy agent plays the highest of them."""

@@ -13,7 +13,6 @@ from hanafuda_app.screen import Block, Screen
 from hanafuda_env import Game, HanafudaError, View
 from hanafuda_env.errors import printable
 from hanafuda_env.games.narrator import counted
-from hanafuda_env.render.scene import before_next_deal
 from hanafuda_env.seeds import derive_seed, resolve_seed
 
 PERSON = 0
@@ -47,7 +46,7 @@ class _Sitting:
             game.step(action)
             self.save()
             if game.is_over or game.round != before.round:
-                self._close_round(before_next_deal(before, action))
+                self._close_round(before._before_next_deal(action))
 
     def leave(self, seed: int) -> None:
         game, screen = self._game, self._screen
@@ -135,7 +134,7 @@ def play(
     seed = resolve_seed(seed)
     match = Game(game, rules, players, rounds, seed)
     agent = hanafuda_agents.load(against, seed=derive_seed(seed, "opponent"))
-    agent.prepare(match)
+    agent._prepare(match._setup)
     sitting = _Sitting(match, agent, None if record is None else Recording(record))
     sitting.save()
     try:

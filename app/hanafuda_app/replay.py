@@ -9,7 +9,6 @@ from hanafuda_app.keyboard import Quit, ask, is_interactive
 from hanafuda_app.screen import Block, Moment, Screen
 from hanafuda_env import Game, HanafudaError, Record, read_records
 from hanafuda_env.errors import as_integer, brief, printable
-from hanafuda_env.render.scene import before_next_deal
 
 _LONGEST_FAULT = 1000
 _PROMPT = "Enter: next, b: back, r: next round, e: end, q: quit >"
@@ -58,7 +57,7 @@ class _Replay:
             before, told = game.clone(), len(moment.view.history)
             game.step(action)
             if game.round != before.round:
-                yield screen.moment(before_next_deal(before, action), told)
+                yield screen.moment(before._before_next_deal(action), told)
                 told = 0
             moment = screen.moment(game, told)
             yield moment

@@ -47,7 +47,7 @@ def has(cards: int, card: int) -> bool:
 def nth(cards: int, index: int) -> int:
     for _ in range(index):
         cards = rest(cards)
-    return int(first(cards))
+    return first(cards)
 
 
 @compiled
@@ -72,7 +72,7 @@ def count_pairs(cards: int) -> int:
     """How many months have exactly two cards in the set."""
     twos = cards - ((cards >> 1) & 0x555555555555)
     per_month = (twos & 0x333333333333) + ((twos >> 2) & 0x333333333333)
-    return int(count((per_month >> 1) & ~per_month & _FIRST_OF_EACH_MONTH))
+    return count((per_month >> 1) & ~per_month & _FIRST_OF_EACH_MONTH)
 
 
 @intrinsic

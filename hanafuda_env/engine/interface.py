@@ -5,7 +5,7 @@ planting or a shake, is several actions by the same seat.
 """
 
 from collections.abc import Callable
-from typing import Any, cast
+from typing import Any
 
 import numba
 import numpy as np
@@ -29,7 +29,7 @@ def supplies(declaration: Function, dtype: np.dtype[np.void]) -> Callable[[Funct
 
     def register(function: Function) -> Function:
         _supplied[declaration, numba.from_dtype(dtype)] = function
-        return cast(Function, declaration)
+        return declaration
 
     return register
 

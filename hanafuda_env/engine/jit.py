@@ -10,7 +10,7 @@ import hashlib
 import sys
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import Any, TypeAlias, TypeVar, cast
 
 import numba
 from numba.core import caching
@@ -20,7 +20,10 @@ from numba.extending import register_jitable
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 # Records of NumPy structured dtypes, and arrays, as compiled code sees them.
-State = Rules = Log = Array = Any
+State: TypeAlias = Any
+Rules: TypeAlias = Any
+Log: TypeAlias = Any
+Array: TypeAlias = Any
 
 # Without Numba's runtime nothing is reference-counted, and nothing can allocate: callers bring buffers.
 OPTIONS = {"_nrt": False, "nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
@@ -61,12 +64,12 @@ def _announce() -> None:
     print("hanafuda: compiling the engine on first use; this takes up to 45 s.", file=sys.stderr, flush=True)
 
 
-class _NoCache(caching.NullCache):  # type: ignore[misc]
+class _NoCache(caching.NullCache):
     def load_overload(self, sig: Any, target_context: Any) -> None:
         _announce()
 
 
-class _StampedCache(caching.FunctionCache):  # type: ignore[misc]
+class _StampedCache(caching.FunctionCache):
     def __init__(self, function: Callable[..., Any]) -> None:
         super().__init__(function)
         packages = (__name__.partition(".")[0], function.__module__.partition(".")[0])

@@ -46,7 +46,7 @@ def emit(log: Log, kind: int, seat: int, cards: int, points: int, name: int) -> 
 @compiled
 def chance(state: State, limit: int, log: Log) -> int:
     """A number below `limit`: the next fed outcome if it is one, else drawn."""
-    outcome: int = below(state, limit)
+    outcome = below(state, limit)
     if log is not None:
         if log.used < log.fed and 0 <= log.outcomes[log.used] < limit:
             outcome = log.outcomes[log.used]

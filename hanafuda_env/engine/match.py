@@ -72,7 +72,7 @@ def play(state: State, rules: Rules, action: int, log: Log) -> None:
 def advance(state: State, rules: Rules, action: int) -> bool:
     """Carry out a legal action and deal the next round if one is due. True if a round ended."""
     play(state, rules, action, None)
-    ended: bool = state.status != PLAYING
+    ended = state.status != PLAYING
     if state.status == ROUND_OVER:
         deal_round(state, rules, None)
     return ended

@@ -17,7 +17,7 @@ def begin(states: Array, rules: Array, seed: Any, dealer: int, logs: Array) -> i
     log = logs[0]
     log.written = log.used = 0
     match.begin_match(states[0], rules[0], seed, dealer, log)
-    return int(log.written)
+    return log.written
 
 
 @kernel
@@ -33,7 +33,7 @@ def deal(states: Array, rules: Array, deck: Array, logs: Array) -> int:
             state.deck[place] = deck[place]
         if not interface.deal(state, rules[0], log):
             return REFUSED
-    return int(log.written)
+    return log.written
 
 
 @kernel

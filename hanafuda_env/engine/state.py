@@ -47,10 +47,15 @@ def state_dtype(seats: int, own_fields: list[Any]) -> np.dtype[np.void]:
 
 
 @compiled
+def card_at(state: State, place: int) -> Any:
+    return np.int64(state.deck[place])
+
+
+@compiled
 def take_from_deck(state: State, how_many: int) -> int:
     cards = 0
     for place in range(state.top, state.top + how_many):
-        cards |= 1 << np.int64(state.deck[place])
+        cards |= only(card_at(state, place))
     state.top += how_many
     return cards
 
@@ -75,7 +80,7 @@ def pending_cards(state: State) -> int:
 
 @compiled
 def unseen(state: State, seat: int) -> int:
-    seen: int = state.hands[seat] | state.field | state.shown | pending_cards(state)
+    seen = state.hands[seat] | state.field | state.shown | pending_cards(state)
     for other in range(state.players):
         seen |= state.captures[other]
     return ALL_CARDS & ~seen

@@ -5,6 +5,8 @@ import importlib
 from hanafuda_env.errors import one_of
 from hanafuda_env.games.spec import GameSpec
 
+__all__ = ["GAMES", "GameSpec", "find_game"]
+
 # The game's name, and its id in the PettingZoo and Gymnasium registries.
 GAMES = {
     "koikoi": "KoiKoi-v0",

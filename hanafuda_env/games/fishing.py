@@ -13,7 +13,7 @@ def matches(field: int, card: int) -> int:
 @compiled
 def needs_pick(matching: int) -> bool:
     """Of two matching cards the player takes one; one or three are all taken."""
-    return bool(count(matching) == 2)
+    return count(matching) == 2
 
 
 @compiled

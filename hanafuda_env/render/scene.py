@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from hanafuda_env.cards import DECK, KINDS
-from hanafuda_env.engine import single
 from hanafuda_env.errors import printable
 from hanafuda_env.game import Game
 from hanafuda_env.games.narrator import Narrator, joined
@@ -93,11 +92,3 @@ def scene_of(position: Game | View, names: Sequence[str] | None = None) -> Scene
         stock_size=view.stock_size,
         stock=stock,
     )
-
-
-def before_next_deal(game: Game, action: int) -> Game:
-    """A copy of the game after the legal action that ends its round, with that round still on the table."""
-    ended = game.clone()
-    written, _, _ = single.play(ended._states, ended._setup.table, action, ended._log)
-    ended._keep(written)
-    return ended

@@ -56,20 +56,18 @@ class SelfPlay:
         self._step = batch.reset()
         self._against_pool = np.arange(envs) < round(config.pool.share * envs)
         self._learner_seat = np.arange(envs) % batch.players
+        size, precision = (steps, envs), choose_precision(config.precision, device)
         self._rollout = Rollout(
-            torch.empty(
-                steps,
-                envs,
-                batch.observation_size,
-                dtype=choose_precision(config.precision, device),
-                device=device,
-            ),
-            torch.empty(steps, envs, batch.num_actions, dtype=torch.bool, device=device),
-            *(
-                np.empty((steps, envs), kind)
-                for kind in (np.int64, np.float32, np.float32, np.int64, bool, bool, bool)
-            ),
-            np.empty((steps, envs, batch.players), np.float32),
+            observation=torch.empty(*size, batch.observation_size, dtype=precision, device=device),
+            mask=torch.empty(*size, batch.num_actions, dtype=torch.bool, device=device),
+            action=np.empty(size, np.int64),
+            probability=np.empty(size, np.float32),
+            value=np.empty(size, np.float32),
+            player=np.empty(size, np.int64),
+            by_learner=np.empty(size, np.bool_),
+            done=np.empty(size, np.bool_),
+            round_done=np.empty(size, np.bool_),
+            rewards=np.empty((*size, batch.players), np.float32),
         )
 
     def remember(self) -> None:

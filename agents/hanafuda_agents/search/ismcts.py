@@ -98,7 +98,7 @@ def simulate(world: State, rules: Rules, action: int, tree: Array, path: Array) 
         for part in range(2):
             tree[path[step, part]].visits += 1
             tree[path[step, part]].total += values[path[step, 2]]
-    return float(values[seat])
+    return values[seat]
 
 
 @kernel

@@ -16,7 +16,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hanafuda_agents.agent import Agent, AgentError
-from hanafuda_agents.bots import Bot
 from hanafuda_env import Record
 from hanafuda_env.matches import Matches
 from hanafuda_env.seeds import derive_seed
@@ -70,12 +69,6 @@ def _repeatable(seed: int) -> Iterator[None]:
         yield
 
 
-def _warm_up(agent: Agent, setup: Setup) -> None:
-    """Keep compiling and loading out of the time a move."""
-    if isinstance(agent, Bot):
-        agent._compile(setup)
-
-
 def play_chunk(
     chunk: Chunk, agents: tuple[Agent, Agent], keep_records: bool, in_place: bool = False
 ) -> Outcome:
@@ -91,7 +84,7 @@ def play_chunk(
         players = [agent if in_place else copy.deepcopy(agent) for agent in agents]
         for side, agent in enumerate(players):
             agent.reseed(derive_seed(chunk_seed, side))
-            _warm_up(agent, setup)
+            agent._prepare(setup)
         while (matches.player >= 0).any():
             for side, agent in enumerate(players):
                 rows = np.flatnonzero((matches.player >= 0) & ((matches.player != seats_of_a) == side))

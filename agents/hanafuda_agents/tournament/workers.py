@@ -8,7 +8,6 @@ import warnings
 from collections.abc import Generator, Sequence
 
 from hanafuda_agents.agent import Agent, AgentError, describe
-from hanafuda_agents.bots import Bot
 from hanafuda_agents.tournament.chunks import Chunk, Outcome, play_chunk
 from hanafuda_env.errors import HanafudaError, HanafudaNotice
 
@@ -50,9 +49,6 @@ def play_all(
     import joblib
     from joblib.externals.loky import BrokenProcessPool
 
-    for agent in agents:
-        if isinstance(agent, Bot):
-            agent._compile(chunks[0].setup)  # once, here; the workers find it in the cache
     pool = joblib.Parallel(min(workers, len(jobs)), backend="loky", return_as="generator", max_nbytes=None)
     outcomes = pool(joblib.delayed(_in_worker)(*job) for job in jobs)
     try:

@@ -3,7 +3,7 @@
 from hanafuda_env.engine import interface
 from hanafuda_env.engine.bits import CARDS, MONTHS, only, write_plane
 from hanafuda_env.engine.jit import Array, Rules, State, compiled
-from hanafuda_env.engine.state import pending_cards, unseen
+from hanafuda_env.engine.state import card_at, pending_cards, unseen
 from hanafuda_env.games.koikoi import state as k
 from hanafuda_env.games.koikoi.scoring import round_month, stop_points
 from hanafuda_env.games.koikoi.state import STATE, opponent
@@ -94,7 +94,7 @@ def observe_hidden(state: State, rules: Rules, seat: int, out: Array) -> None:
     write_plane(0, out, AT.stock)
     own = others = 0
     for place in range(state.top, CARDS):
-        card = int(state.deck[place])
+        card = card_at(state, place)
         out[AT.stock + card] = (CARDS - place) / ORDER_SCALE
         turn = place - 2 * k.HAND_SIZE - k.FIELD_SIZE
         if turn < k.TURNS:

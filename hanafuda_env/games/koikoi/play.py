@@ -1,12 +1,10 @@
 """The course of a Koi-Koi round: the deal, a turn, and the round's end."""
 
-import numpy as np
-
 from hanafuda_env.engine import interface
 from hanafuda_env.engine.bits import CARDS, MONTHS, has_whole_month, month_of, only
 from hanafuda_env.engine.jit import Log, Rules, State, compiled
 from hanafuda_env.engine.log import chance, emit
-from hanafuda_env.engine.state import MATCH_OVER, NO_CARD, NOBODY, ROUND_OVER, lay_out
+from hanafuda_env.engine.state import MATCH_OVER, NO_CARD, NOBODY, ROUND_OVER, card_at, lay_out
 from hanafuda_env.games.fishing import capture, matches, needs_pick
 from hanafuda_env.games.koikoi import state as k
 from hanafuda_env.games.koikoi.scoring import lucky_points, report_yaku, seat_total, stop_points
@@ -59,7 +57,7 @@ def deal(state: State, rules: Rules, log: Log) -> bool:
 @interface.supplies(interface.legal, STATE)
 def legal(state: State, rules: Rules) -> int:
     if state.phase == k.PLAY:
-        return int(state.hands[state.player])
+        return state.hands[state.player]
     if state.phase == k.PICK_HAND or state.phase == k.PICK_STOCK:
         return matches(state.field, state.pending)
     if state.phase == k.DECIDE:
@@ -170,7 +168,7 @@ def play_from_hand(state: State, card: int, log: Log) -> bool:
 
 @compiled
 def turn_stock_card(state: State, log: Log) -> bool:
-    card = int(np.int64(state.deck[state.top]))
+    card = card_at(state, state.top)
     state.top += 1
     emit(log, k.TURNED, state.player, only(card), 0, 0)
     return match_card(state, card, k.PICK_STOCK, log)

@@ -17,9 +17,9 @@ from hanafuda_env.games.koikoi.state import (
 @compiled
 def yaku_points(rules: Rules, yaku: int, cards: int, calls: int) -> int:
     """What a complete yaku is worth."""
-    points: int = rules.after_koikoi[yaku] if calls else rules.points[yaku]
-    further: int = max(0, count(cards & rules.further[yaku]) - rules.need[yaku])
-    return points + further * int(rules.each_further[yaku])
+    points = rules.after_koikoi[yaku] if calls else rules.points[yaku]
+    further = max(0, count(cards & rules.further[yaku]) - rules.need[yaku])
+    return points + further * rules.each_further[yaku]
 
 
 @compiled
@@ -70,7 +70,7 @@ def yaku_total(rules: Rules, cards: int, calls: int, month: int) -> int:
 
 @compiled
 def round_month(state: State) -> int:
-    return int(state.round % MONTHS)
+    return state.round % MONTHS
 
 
 @compiled
@@ -113,8 +113,8 @@ def stop_points(rules: Rules, total: int, calls: int, opponent_calls: int, seat:
 def lucky_points(rules: Rules, hand: int) -> int:
     """What a dealt hand is worth by itself: points, nothing, or REDEAL."""
     if has_whole_month(hand):
-        return int(rules.lucky_points[FOUR_OF_A_MONTH])
-    return int(rules.lucky_points[FOUR_PAIRS]) if count_pairs(hand) == 4 else 0
+        return rules.lucky_points[FOUR_OF_A_MONTH]
+    return rules.lucky_points[FOUR_PAIRS] if count_pairs(hand) == 4 else 0
 
 
 @kernel
