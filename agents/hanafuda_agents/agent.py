@@ -46,14 +46,24 @@ class Agent:
         return np.random.default_rng()
 
     def reseed(self, seed: int | None) -> None:
-        """Seed `rng`. Extend this if the agent has other generators."""
+        """Seed `rng`, and the agents that are attributes of this one. Extend it for other generators."""
         seed = resolve_seed(seed)
-        self._own_rng = np.random.default_rng(derive_seed(seed, "own"))
+        own = vars(self)  # a frozen dataclass refuses plain assignment
+        if "_reseeding" in own:  # a helper that points back at its owner
+            return
+        own["_own_rng"] = np.random.default_rng(derive_seed(seed, "own"))
         present: object = self.rng  # a subclass may keep another kind of generator under this name
         if isinstance(present, random.Random | np.random.RandomState):
             present.seed(seed % 2**32)
         elif isinstance(present, np.random.Generator):
-            self.rng = np.random.default_rng(seed)
+            own["rng"] = np.random.default_rng(seed)
+        helpers = {name: value for name, value in own.items() if isinstance(value, Agent)}
+        own["_reseeding"] = True
+        try:
+            for name, helper in helpers.items():
+                helper.reseed(derive_seed(seed, "helper", name))
+        finally:
+            del own["_reseeding"]
 
     @functools.cached_property
     def _own_rng(self) -> np.random.Generator:

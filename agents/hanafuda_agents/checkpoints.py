@@ -19,6 +19,7 @@ from hanafuda_env.setups import Setup, make_setup
 from hanafuda_env.version import __version__
 
 CHECKPOINT_FORMAT = 1
+_HARMLESS_WEIGHTS = 4_000_000  # building fewer is quicker than starting torch's meta device
 
 
 class _Header(Schema):
@@ -63,11 +64,15 @@ def write_checkpoint(
     write_tensors(path, "checkpoint", CHECKPOINT_FORMAT, header.model_dump(mode="json"), network.state_dict())
 
 
-def load_weights(network: nn.Module, weights: Mapping[str, Tensor], path: Path) -> None:
+def _check_fit(network: nn.Module, weights: Mapping[str, Tensor], path: Path) -> None:
     wanted = {name: tensor.shape for name, tensor in network.state_dict().items()}
     found = {name: tensor.shape for name, tensor in weights.items()}
     if misfits := [name for name in wanted | found if wanted.get(name) != found.get(name)]:
         raise HanafudaError(f"The weights in {path} do not fit the network, first at {brief(misfits[0])}.")
+
+
+def load_weights(network: nn.Module, weights: Mapping[str, Tensor], path: Path) -> None:
+    _check_fit(network, weights, path)
     if not all(tensor.float().isfinite().all() for tensor in weights.values()):
         raise HanafudaError(f"The weights in {path} are not all finite numbers.")
     network.load_state_dict(weights)
@@ -90,6 +95,9 @@ def read_checkpoint(path: Path, network: nn.Module | None = None) -> Checkpoint:
                 f"{path} holds a network of your own, {printable(header.network_class[:80])}. "
                 f"Name it: {path},network=module:attribute, or load(path, network=...)."
             )
+        if header.network.width**2 * header.network.layers > _HARMLESS_WEIGHTS:
+            with torch.device("meta"):  # no memory yet: a small file may claim a huge shape
+                _check_fit(Network(setup, header.observation_version, header.network), weights, path)
         with torch.random.fork_rng(devices=[]):  # loading must not move the caller's generator
             network = Network(setup, header.observation_version, header.network)
     load_weights(network, weights, path)

@@ -1,5 +1,6 @@
 """The Gymnasium environments: one learner against a chosen opponent, single and vectorised."""
 
+import inspect
 from typing import Any
 
 import gymnasium
@@ -12,7 +13,7 @@ from numpy.typing import NDArray
 from hanafuda_agents.duels import Duels
 from hanafuda_env import Game, HanafudaError
 from hanafuda_env.batch import MAX_ENVS
-from hanafuda_env.errors import as_integer, brief, whole
+from hanafuda_env.errors import as_integer, brief, unknown, whole
 from hanafuda_env.matches import as_actions
 from hanafuda_env.rendering import RENDER_FPS, RENDER_MODES, check_render_mode, render_as
 from hanafuda_env.seeds import resolve_seed
@@ -21,6 +22,14 @@ Observation = NDArray[np.float32]
 Info = dict[str, Any]
 
 _METADATA = {"render_modes": list(RENDER_MODES), "render_fps": RENDER_FPS}
+
+
+def _duels(size: int, options: dict[str, Any]) -> Duels:
+    known = list(inspect.signature(Duels).parameters)[1:]
+    for key in options:
+        if key not in known:
+            raise unknown("option", key, [*known, "render_mode"])
+    return Duels(size, **options)
 
 
 def _spaces(duels: Duels) -> tuple[spaces.Space[Any], spaces.Space[Any]]:
@@ -34,7 +43,7 @@ class GymEnv(gymnasium.Env[Observation, Any]):
 
     def __init__(self, render_mode: str | None = None, **options: Any) -> None:
         self.render_mode = check_render_mode(render_mode)
-        self._duels = Duels(1, **options)
+        self._duels = _duels(1, options)
         self.observation_space, self.action_space = _spaces(self._duels)
 
     @property
@@ -85,7 +94,7 @@ class GymVectorEnv(VectorEnv[Observation, Any, NDArray[Any]]):
     def __init__(self, num_envs: int = 1, render_mode: str | None = None, **options: Any) -> None:
         self.num_envs = whole("num_envs", num_envs, 1, MAX_ENVS)
         self.render_mode = check_render_mode(render_mode)
-        self._duels = Duels(self.num_envs, **options)
+        self._duels = _duels(self.num_envs, options)
         self.single_observation_space, self.single_action_space = _spaces(self._duels)
         self.observation_space = batch_space(self.single_observation_space, self.num_envs)
         self.action_space = batch_space(self.single_action_space, self.num_envs)

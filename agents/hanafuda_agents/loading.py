@@ -19,17 +19,24 @@ from hanafuda_env.seeds import resolve_seed
 LATEST = "latest.safetensors"
 
 _IMPORT_PATH = re.compile(r"(?!\d)\w+(\.\w+)*:(?!\d)\w+(\.\w+)*")
+_WORDS = re.compile(r"""\[[^][="']*\]""")  # no options: their commas would be ambiguous
+_BARE_FRACTION = re.compile(r"[+-]?\.[0-9]+")
 
 
 def read_value(text: str) -> Any:
-    """A value typed on the command line: as TOML reads it, or else the text itself."""
+    """A value typed on the command line: as TOML reads it, or else the text itself.
+
+    A shell strips quotes, so the words of a list need none: [easy,hard].
+    """
     text = text.strip()
     try:
         (value,) = tomllib.loads(
             f"value = {text.lower() if text.lower() in ('true', 'false') else text}"
         ).values()
     except (ValueError, RecursionError):
-        return text
+        if _WORDS.fullmatch(text):
+            return [read_value(word) for word in text[1:-1].split(",") if word.strip()]
+        return float(text) if _BARE_FRACTION.fullmatch(text) else text
     return value
 
 
@@ -63,8 +70,10 @@ def _split_options(text: str) -> tuple[str, dict[str, Any]]:
         key, equals, value = option.partition("=")
         if not equals:
             raise HanafudaError(f"An agent's option is written key=value, not {brief(option)}.")
-        options[key.strip()] = read_value(value)
-    return ",".join(parts[:length]), options
+        key = key.strip()
+        options["seed" if key.lower() == "seed" else key] = read_value(value)
+    name = ",".join(parts[:length])
+    return (name if _checkpoint_at(name) else name.strip()), options
 
 
 def _checkpoint_at(name: str) -> Path | None:
@@ -116,7 +125,8 @@ def _from_name(name: str, options: dict[str, Any]) -> Agent:
     if _IMPORT_PATH.fullmatch(name):
         return _from_user(import_named(name), name, options)
     if os.sep in name or "/" in name or "." in name:
-        raise HanafudaError(f"There is no checkpoint at {brief(name)}.")
+        hint = " An agent of your own is named as in folder.module:attribute." if ".py" in name else ""
+        raise HanafudaError(f"There is no checkpoint at {brief(name)}.{hint}")
     raise HanafudaError(f"{unknown('agent', name, BOTS)} Or give a checkpoint's path, or module:attribute.")
 
 
@@ -126,7 +136,8 @@ def load(agent: Any, seed: int | None = None, **options: Any) -> Agent:
     In a name, options may follow commas: "hard,simulations=2000".
     """
     if isinstance(agent, os.PathLike):
-        found = _from_name(os.path.join(os.curdir, agent), options)  # noqa: PTH118 (Path drops the dot)
+        path = os.path.join(os.curdir, as_path(agent))  # noqa: PTH118 (Path drops the dot)
+        found = _from_name(path, options)
     elif isinstance(agent, str):
         name, written = _split_options(agent)
         seed = written.pop("seed", seed)

@@ -1,5 +1,6 @@
 """An agent that plays by a network."""
 
+import copy
 import hashlib
 import warnings
 from collections.abc import Mapping
@@ -105,9 +106,8 @@ class NetworkAgent(Agent):
         try:
             return self._pick(self._probabilities(*matches.observe(rows, version=self._version)))
         except AgentError as error:
-            super()._act_rows(
-                matches, rows
-            )  # one match at a time, to raise with the record of the one at fault
+            # One match at a time, to raise with the record of the one at fault.
+            super()._act_rows(matches, rows)
             raise AgentError(str(error), matches.game(rows[0]).record()) from error
 
 
@@ -119,7 +119,9 @@ def from_network(network: nn.Module, greedy: bool = False, version: int = 0) -> 
 
 def _users_network(source: Any) -> nn.Module:
     source = import_named(source) if isinstance(source, str) else source
-    if callable(source) and not isinstance(source, nn.Module):
+    if isinstance(source, nn.Module):
+        return copy.deepcopy(source)  # two checkpoints may name the same one
+    if callable(source):
         try:
             source = source()
         except Exception as error:

@@ -1,10 +1,7 @@
 """The `hanafuda` command. Each subcommand imports what it needs, so that help is quick."""
 
-import contextlib
 import json
-import sys
 from collections.abc import Sequence
-from importlib import metadata
 from pathlib import Path
 from typing import Annotated
 
@@ -36,7 +33,9 @@ RoundsOption = Annotated[
 
 def _show_version(asked: bool) -> None:
     if asked:
-        print(f"hanafuda {metadata.version('hanafuda')}")
+        from hanafuda_env import __version__
+
+        print(f"hanafuda {__version__}")
         raise typer.Exit
 
 
@@ -61,7 +60,7 @@ def train(
     """Train an agent by self-play."""
     from hanafuda_app import reports
 
-    with reports.guarded():
+    with reports.guarded("Add --resume to go on from the last checkpoint."):
         import hanafuda_training
 
         reports.show_run(hanafuda_training.train(config, out, reports.read_settings(settings or []), resume))
@@ -86,7 +85,7 @@ def arena(
     from hanafuda_app import reports
 
     advice = "Add --resume to go on from the record." if record else ""
-    with reports.guarded(advice), contextlib.redirect_stdout(sys.stderr):  # an agent may print
+    with reports.guarded(advice), reports.output_to_stderr():  # an agent may print
         results = hanafuda_agents.arena(
             agents,
             game,

@@ -64,6 +64,22 @@ def guarded(after_interruption: str = "") -> Iterator[None]:
         sys.exit(INTERRUPTED)
 
 
+@contextlib.contextmanager
+def output_to_stderr() -> Iterator[None]:
+    """Also for what a C library or a child process writes."""
+    stdout = sys.stdout
+    with contextlib.ExitStack() as undo:
+        with contextlib.suppress(OSError):  # either stream may be closed
+            kept = os.dup(1)
+            undo.callback(os.close, kept)
+            undo.callback(os.dup2, kept, 1)
+            os.dup2(2, 1)
+        if stdout:
+            undo.callback(stdout.flush)
+        undo.enter_context(contextlib.redirect_stdout(sys.stderr))
+        yield
+
+
 def _keep_fault(record: Record) -> None:
     for folder in (Path(), Path(tempfile.gettempdir())):
         names = (folder / f"fault-{number}.jsonl" for number in itertools.count(1))

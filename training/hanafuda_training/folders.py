@@ -2,6 +2,7 @@
 
 import itertools
 import os
+import shlex
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -38,6 +39,10 @@ class RunFolder:
     def results(self) -> Path:
         return self.path / "results.json"
 
+    @property
+    def resume_command(self) -> str:
+        return f"hanafuda train {shlex.quote(str(self.path))} --resume"
+
     def check(self, config: Config, resume: bool) -> None:
         """Refuse to overwrite anything, or to resume one run with another's config."""
         with explained("use", self.path):
@@ -56,7 +61,7 @@ class RunFolder:
             if value != before[key] and key.partition(".")[0] not in MAY_CHANGE:
                 raise HanafudaError(
                     f"Cannot resume: {key} was {brief(before[key])} and is now {brief(value)}. "
-                    f"To go on as before: hanafuda train {self.path} --resume"
+                    f"To go on as before: {self.resume_command}"
                 )
 
     def write_config(self, config: Config) -> None:

@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+import shlex
 import signal
 import sys
 import threading
@@ -41,7 +42,7 @@ def run(config: Config, folder: RunFolder, resume: bool, progress: bool) -> tupl
         folder.write_config(config)
         if progress:
             start = f"Resuming at {learner.steps:,} of" if learner.steps else "Training for"
-            where = printable(str(folder.path))
+            where = printable(shlex.quote(str(folder.path)))
             print(
                 f"{start} {config.steps:,} decisions. Curves: tensorboard --logdir {where}", file=sys.stderr
             )
@@ -77,8 +78,6 @@ def _learn(
             scalars = learner.update()
             scalars["charts/SPS"] = speed = learner.steps_an_update / (time.perf_counter() - start)
             finished = learner.steps >= config.steps
-            if learner.passed(config.checkpoint_every):
-                _save(learner, folder, writer)
             if config.evaluation.every and (learner.passed(config.evaluation.every) or finished):
                 for name in config.evaluation.opponents:
                     pair = evaluate(learner, opponents[name], config.evaluation.matches, "curves")
@@ -86,18 +85,18 @@ def _learn(
                     standing = f", wins {pair.win_rate:.0%} of {pair.matches} against {name}"
             for tag, value in scalars.items():
                 writer.add_scalar(tag, value, learner.steps)
+            if learner.passed(config.checkpoint_every):
+                _save(learner, folder, writer)
             advance(learner.steps_an_update, f"{speed:,.0f}/s{standing}")
         _save(learner, folder, writer)
     if stop.is_set():
-        raise KeyboardInterrupt(
-            f"Saved at {learner.steps:,} decisions. To go on: hanafuda train {folder.path} --resume"
-        )
+        raise KeyboardInterrupt(f"Saved at {learner.steps:,} decisions. To go on: {folder.resume_command}")
 
 
 def _save(learner: Learner, folder: RunFolder, writer: Any) -> None:
+    writer.flush()  # first: a resumed run does not log again what came before its snapshot
     learner.save_snapshot(folder.snapshot)
     learner.save_checkpoint(folder.latest)
-    writer.flush()
 
 
 @contextlib.contextmanager

@@ -7,6 +7,7 @@ from typing import Any
 
 from hanafuda_env.errors import HanafudaError, brief, unknown
 from hanafuda_env.files import as_path, is_file, read_toml
+from hanafuda_env.rulebook import Rules
 from hanafuda_env.schema import check_format, tidy_keys
 from hanafuda_training.config import CONFIG_FORMAT, Config
 
@@ -42,6 +43,8 @@ def _with(table: Mapping[str, Any], path: list[str], value: Any) -> dict[str, An
     if len(path) > 1:
         if key == "rules" and isinstance(inner, str | os.PathLike):
             inner = {"preset": inner} if not is_file(inner) else read_toml(as_path(inner))
+        elif isinstance(inner, Rules):
+            inner = {"preset": "none", **inner.to_dict()}
         changed[key] = _with(inner if isinstance(inner, Mapping) else {}, path[1:], value)
     elif isinstance(value, Mapping) and isinstance(inner, Mapping):
         changed[key] = tidy_keys(inner) | tidy_keys(value)
@@ -66,7 +69,9 @@ def load_config(source: object, overrides: Mapping[str, Any] | None = None) -> C
         parts = str(key).split(".")
         if len(parts) > MAX_NESTING:
             raise HanafudaError(f"The key {brief(key)} has more than {MAX_NESTING} parts.")
-        table = _with(table, parts, value)
+        (tidy,) = tidy_keys({key: None})
+        one_of_a_list = isinstance(value, str) and isinstance(Config().flat().get(tidy), tuple)
+        table = _with(table, parts, [value] if one_of_a_list else value)
     check_format(name, table.get("format", CONFIG_FORMAT), CONFIG_FORMAT)
     _find_misplaced(table, name)
     config = Config.parse(table, name)

@@ -15,7 +15,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from hanafuda_agents.agent import Agent, AgentError
+from hanafuda_agents.agent import Agent, AgentError, describe
 from hanafuda_env import Record
 from hanafuda_env.matches import Matches
 from hanafuda_env.seeds import derive_seed
@@ -83,7 +83,10 @@ def play_chunk(
     with _repeatable(chunk_seed):
         players = [agent if in_place else copy.deepcopy(agent) for agent in agents]
         for side, agent in enumerate(players):
-            agent.reseed(derive_seed(chunk_seed, side))
+            try:
+                agent.reseed(derive_seed(chunk_seed, side))
+            except Exception as error:
+                raise AgentError(f"The agent {agent.name} raised {describe(error)}") from error
             agent._prepare(setup)
         while (matches.player >= 0).any():
             for side, agent in enumerate(players):

@@ -1,5 +1,6 @@
 """The arena's record file: written a chunk at a time, and read back to resume."""
 
+import json
 import os
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
@@ -10,7 +11,16 @@ import numpy as np
 from hanafuda_agents.tournament.chunks import Chunk, Outcome
 from hanafuda_env import HanafudaError, Record
 from hanafuda_env.files import explained, replacing
-from hanafuda_env.records import from_line, read_lines, to_line
+from hanafuda_env.records import RECORD_FORMAT, from_line, read_lines, to_line
+
+
+def _is_cut_short(line: str) -> bool:
+    start = f'{{"format":{RECORD_FORMAT},"game":'
+    try:
+        json.loads(line)
+    except (ValueError, RecursionError):
+        return not line.endswith("\n") and start.startswith(line[: len(start)])
+    return False
 
 
 class Journal:
@@ -27,7 +37,7 @@ class Journal:
     def open(self, chunks: Sequence[Chunk], resume: bool) -> list[Outcome]:
         """The outcomes of the first chunks, as far as the file has them whole."""
         with explained("read", self.path):
-            exists = self.path.exists() and self.path.stat().st_size > 0
+            exists = self.path.is_file() and self.path.stat().st_size > 0
         if exists and not resume:
             raise HanafudaError(f"{self.path} exists. Add --resume to go on with it, or name another file.")
         done: list[Outcome] = []
@@ -53,7 +63,7 @@ class Journal:
                 yield from_line(text, f"{self.path}, line {number}")
             except HanafudaError:
                 # A kill can cut the last line short. Anything else is not ours to drop.
-                if text.endswith("\n") or not '{"format":'.startswith(text[:10]):
+                if not _is_cut_short(text):
                     raise
 
     def _check(self, record: Record, chunk: Chunk, match: int) -> Record:
