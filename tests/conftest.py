@@ -1,3 +1,8 @@
+import sys
+import textwrap
+from pathlib import Path
+
+import pytest
 from hypothesis import HealthCheck, settings
 
 # The first example may compile the engine, so nothing is timed.
@@ -10,3 +15,19 @@ settings.register_profile(
     suppress_health_check=[HealthCheck.too_slow],
 )
 settings.load_profile("seeded")
+
+
+@pytest.fixture
+def write_module(tmp_path, monkeypatch):
+    """Work in an empty folder, and write modules there that are forgotten after the test."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(sys, "path", sys.path[:])
+    names = []
+
+    def write(name, source):
+        names.append(name)
+        Path(f"{name}.py").write_text("from hanafuda_agents import Agent\n" + textwrap.dedent(source))
+
+    yield write
+    for name in names:
+        sys.modules.pop(name, None)

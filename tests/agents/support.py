@@ -1,0 +1,48 @@
+"""Agents and tools that the tests of several files share."""
+
+import os
+import random
+from pathlib import Path
+
+import hanafuda_agents
+
+ROOT = Path(__file__).parents[2]
+BOTS = ["random", "easy", "hard,simulations=30", "nightmare,nodes=2000"]
+LUCKY_HAND = [0, 1, 2, 3, 4, 8, 12, 16]
+
+
+class Lowest(hanafuda_agents.Agent):
+    def choose(self, view):
+        return view.legal_actions()[0]
+
+
+class Sampler(hanafuda_agents.Agent):
+    """Its choice turns on all that it is given, so any leak shows in it."""
+
+    def choose(self, view):
+        world = view.sample(int(self.rng.integers(2**32)))
+        given = repr((view.observation().tolist(), view.history, world.hands, world.stock))
+        return random.Random(given).choice(view.legal_actions())
+
+
+def small_network(seed=0, kind="months"):
+    """With weights large enough that its policy is far from uniform."""
+    import torch
+
+    network = hanafuda_agents.network(kind=kind, width=16, layers=1)
+    generator = torch.Generator().manual_seed(seed)
+    with torch.no_grad():
+        for weights in network.parameters():
+            weights.normal_(0, 0.2, generator=generator)
+    return network
+
+
+def make(name, seed):
+    source = small_network() if name == "network" else Sampler if name == "user" else name
+    return hanafuda_agents.load(source, seed=seed)
+
+
+def environment():
+    """For a subprocess that imports this checkout from any folder."""
+    folders = [str(ROOT / name) for name in ("", "agents", "training", "app")]
+    return os.environ | {"PYTHONPATH": os.pathsep.join(folders)}

@@ -1,0 +1,84 @@
+import contextlib
+
+import numpy as np
+import pytest
+
+from hanafuda_agents import Agent, load
+from hanafuda_env import Game, HanafudaError
+from hanafuda_env.matches import Matches
+from tests.agents.support import LUCKY_HAND, make
+from tests.support import every_table, never_stopping, play_out, positions, set_deal, swap_hidden
+
+
+def as_row(game):
+    """The game as the arena and the Gymnasium environments hold one."""
+    matches = Matches(game._setup, [0])
+    matches.states[:] = game._states
+    matches.game = lambda row: game
+    return matches, matches.rows
+
+
+def two_of_each_phase(table):
+    found = {}
+    games = [Game(**table, rounds=2, seed=seed) for seed in range(12)]
+    with contextlib.suppress(HanafudaError):  # some rules deal a lucky hand again
+        games.append(Game(**table, rounds=1, seed=0, deals=[set_deal(LUCKY_HAND)]))
+    for game in games:
+        for now in positions(game, policy=never_stopping):
+            if not now.is_over:
+                found.setdefault(now.phase, []).append(now.clone())
+    return {phase: [seen[0], seen[len(seen) // 2]] for phase, seen in found.items()}
+
+
+@every_table
+@pytest.mark.parametrize("name", ["random", "easy", "hard,simulations=30", "network", "user"])
+def test_shuffling_what_a_seat_cannot_see_changes_nothing_that_a_fair_agent_does(table, name):
+    agent = make(name, 0)
+
+    def conduct(game):
+        agent.reseed(1)
+        policy = agent.policy(game.view(game.player)).tolist()
+        return policy, agent.policy(game).tolist(), agent.act(game), agent._act_rows(*as_row(game)).tolist()
+
+    phases = two_of_each_phase(table)
+    every_phase = set(Game(**table)._setup.spec.phases) - {play_out(Game(**table, seed=0)).phase}
+    assert every_phase - set(phases) == ({"lucky"} if table["rules"] == "japan" else set())
+    for games in phases.values():
+        for game in games:
+            for seed in range(3):
+                other = swap_hidden(game, game.player, seed)
+                assert other.stock != game.stock
+                assert conduct(other) == conduct(game)
+
+
+class Spy(Agent):
+    sees_all = True
+
+    def choose(self, game):
+        self.given = game
+        return game.legal_actions()[0]
+
+
+@pytest.mark.parametrize("by_row", [False, True])
+def test_an_agent_that_sees_all_gets_the_cards_but_not_the_later_deals_or_the_seed(by_row):
+    def given(game):
+        spy = load(Spy, seed=7)
+        spy._act_rows(*as_row(game)) if by_row else spy.act(game)
+        return spy.given
+
+    deal = set_deal()
+    game = Game(rounds=3, seed=7, deals=[deal])
+    seen = given(game)
+    assert (seen.hands, seen.stock) == (game.hands, game.stock)
+    with pytest.raises(HanafudaError, match="no record"):
+        seen.record()
+    same_round = Game(rounds=3, seed=8, deals=[deal, set_deal(seed=1)])
+    assert given(same_round).__getstate__() == seen.__getstate__()
+    assert play_out(seen).stock != play_out(game).stock
+
+
+def test_a_fair_agent_is_handed_the_movers_view():
+    spy, game = Spy(), Game(seed=0)
+    spy.sees_all = False
+    assert np.array_equal(spy._act_rows(*as_row(game)), game.legal_actions()[:1])
+    assert spy.given == game.view(game.player)

@@ -1,0 +1,244 @@
+import copy
+import pickle
+import warnings
+
+import gymnasium
+import numpy as np
+import pytest
+from gymnasium.utils.env_checker import check_env, data_equivalence
+
+from hanafuda_agents.gyms import GymVectorEnv
+from hanafuda_env import HanafudaError
+from tests.agents.support import BOTS, Lowest, small_network
+from tests.support import every_table
+
+ID = "hanafuda_agents:KoiKoi-v0"
+
+
+def single(**options):
+    return gymnasium.make(ID, **{"rounds": 2} | options)
+
+
+def vector(**options):
+    return gymnasium.make_vec(ID, 4, **{"rounds": 1} | options)
+
+
+both_kinds = pytest.mark.parametrize("make", [single, vector])
+
+
+def lowest(env):
+    return env.unwrapped.action_masks().argmax(axis=-1)
+
+
+def steps(env, how_many):
+    for _ in range(how_many):
+        yield (step := env.step(lowest(env)))
+        if step[2] is True:
+            yield env.reset()
+
+
+def episode(env):
+    rewards, over = [], False
+    while not over:
+        _, reward, over, _, info = env.step(lowest(env))
+        rewards.append(reward)
+    return rewards, info
+
+
+@every_table
+def test_check_env_passes_without_a_warning(table):
+    with warnings.catch_warnings(action="error"):
+        check_env(single(**table).unwrapped, skip_render_check=True)
+
+
+@pytest.mark.parametrize("opponent", [*BOTS, Lowest, small_network])
+def test_check_env_passes_against_every_kind_of_opponent(opponent):
+    check_env(single(opponent=opponent).unwrapped, skip_render_check=True)
+
+
+def test_check_env_passes_in_every_render_mode():
+    check_env(single(render_mode="ansi").unwrapped)
+
+
+@both_kinds
+@pytest.mark.parametrize("mode", ["ansi", "rgb_array", "human"])
+def test_every_render_mode_draws(make, mode, capsys):
+    env = make(render_mode=mode)
+    env.reset(seed=0)
+    drawn = env.render()
+    if mode == "human":
+        assert drawn is None and capsys.readouterr().out.strip()
+        return
+    frames = drawn if make is vector else (drawn,)
+    assert len(frames) == (4 if make is vector else 1)
+    for frame in frames:
+        assert frame.strip() if mode == "ansi" else (frame.dtype, frame.shape[2]) == (np.uint8, 3)
+
+
+def test_the_learner_is_given_its_own_seats_view():
+    env, seats = single().unwrapped, set()
+    for seed in range(8):
+        observation, info = env.reset(seed=seed)
+        view = env.game.view(info["seat"])
+        assert np.array_equal(observation, view.observation())
+        assert np.flatnonzero(info["action_mask"]).tolist() == view.legal_actions() != []
+        seats.add(info["seat"])
+    assert seats == {0, 1}
+
+
+@both_kinds
+@pytest.mark.parametrize("duplicate", [copy.deepcopy, lambda env: pickle.loads(pickle.dumps(env))])
+@pytest.mark.parametrize("opponent", ["random", "hard,simulations=30", small_network])
+def test_a_copy_goes_on_exactly_as_the_original(make, duplicate, opponent):
+    env = make(opponent=opponent)
+    env.reset()
+    list(steps(env, 5))
+    other = duplicate(env)
+    assert data_equivalence(list(steps(env, 30)), list(steps(other, 30)), exact=True)
+
+
+@both_kinds
+def test_a_seeded_reset_repeats_the_episodes(make):
+    env = make(opponent="random")
+    first, again, other = ([env.reset(seed=seed), *steps(env, 30)] for seed in (1, 1, 2))
+    assert data_equivalence(first, again, exact=True)
+    assert not np.array_equal(first[0][0], other[0][0])
+
+
+def test_a_seeded_reset_keeps_the_options():
+    env = single(rules="japan", rounds=3, seat=1, reward="win")
+    for seed in range(4):
+        assert env.reset(seed=seed, options={"unknown": 1})[1]["seat"] == 1
+        rewards, _ = episode(env)
+        game = env.unwrapped.game
+        assert (game.rules.name, game.rounds) == ("japan", 3)
+        assert rewards == [0] * (len(rewards) - 1) + [np.sign(game.scores[1] - game.scores[0])]
+
+
+@every_table
+def test_rewards_sum_to_the_final_margin(table):
+    env = single(**table)
+    for seed in range(20):
+        env.reset(seed=seed)
+        rewards, info = episode(env)
+        scores = env.unwrapped.game.scores
+        assert sum(rewards) == scores[info["seat"]] - scores[1 - info["seat"]]
+
+
+def test_points_paid_before_the_first_move_arrive_with_the_first_step():
+    env = single(seat=0).unwrapped
+    seed = next(seed for seed in range(5000) if env.reset(seed=seed) and env.game.scores[1])
+    env.reset(seed=seed)
+    behind = env.game.scores[1]
+    rewards, _ = episode(env)
+    assert rewards[0] == -behind
+    assert sum(rewards) == env.game.scores[0] - env.game.scores[1]
+
+
+def test_a_match_that_ends_before_the_first_move_is_dealt_again():
+    _, info = gymnasium.make_vec(ID, 2000, rounds=1).reset(seed=0)
+    assert (info["action_mask"].sum(axis=1) > 0).all()
+
+
+@pytest.mark.parametrize("action", [49, 50, -1, 2**70])
+def test_an_illegal_action_ends_the_episode_with_its_reward_and_a_flag(action):
+    env = single(illegal_reward=-7)
+    env.reset(seed=0)
+    _, reward, terminated, truncated, info = env.unwrapped.step(action)
+    assert (reward, terminated, truncated, info["illegal_action"]) == (-7, True, False, True)
+    with pytest.raises(HanafudaError, match="call reset"):
+        env.unwrapped.step(0)
+    assert not env.reset()[1]["illegal_action"]
+
+
+@pytest.mark.parametrize("reward", ["points", "win"])
+def test_by_default_an_illegal_action_pays_less_than_losing(reward):
+    env = single(reward=reward)
+    returns = [env.reset(seed=seed) and sum(episode(env)[0]) for seed in range(30)]
+    env.reset(seed=0)
+    assert env.step(49)[1] < min(returns) < 0
+
+
+def test_an_illegal_action_ends_only_its_own_environment():
+    env = vector(illegal_reward=-7, rounds=2)
+    env.reset(seed=0)
+    _, rewards, terminated, _, info = env.step([49, *lowest(env)[1:]])
+    assert rewards[0] == -7
+    assert terminated.tolist() == info["illegal_action"].tolist() == [True, False, False, False]
+
+
+@both_kinds
+def test_an_illegal_action_that_raises_changes_nothing(make):
+    env = make(on_illegal="raise", opponent="random")
+    env.reset(seed=0)
+    untouched = copy.deepcopy(env)
+    with pytest.raises(ValueError, match="the legal actions are"):
+        env.step(49 if make is single else [*lowest(env)[:3], 49])
+    assert data_equivalence(list(steps(env, 10)), list(steps(untouched, 10)), exact=True)
+
+
+def test_the_native_vector_starts_the_next_episode_on_the_step_after_the_last():
+    env = vector()
+    assert isinstance(env.unwrapped, GymVectorEnv)
+    assert env.metadata["autoreset_mode"] is gymnasium.vector.AutoresetMode.NEXT_STEP
+    env.reset(seed=0)
+    ended, restarts = np.zeros(4, bool), 0
+    for _ in range(40):
+        observation, rewards, terminated, _, info = env.step(np.where(ended, 49, lowest(env)))
+        assert observation in env.observation_space and not info["illegal_action"].any()
+        for row in np.flatnonzero(ended):
+            assert (rewards[row], terminated[row], len(env._duels.view(row).hand)) == (0, False, 8)
+            restarts += 1
+        ended = terminated
+    assert restarts > 4
+
+
+@both_kinds
+def test_returned_arrays_are_never_reused(make):
+    env = make()
+    first = env.reset(seed=0)
+    kept = [(first, copy.deepcopy(first)), *((step, copy.deepcopy(step)) for step in steps(env, 30))]
+    assert all(data_equivalence(step, as_it_was, exact=True) for step, as_it_was in kept)
+
+
+def test_episode_statistics_count_a_match():
+    env = gymnasium.wrappers.RecordEpisodeStatistics(single())
+    env.reset(seed=0)
+    rewards, info = episode(env)
+    assert (info["episode"]["r"], info["episode"]["l"]) == (sum(rewards), len(rewards))
+
+
+def test_episode_statistics_of_a_vector_give_each_matchs_margin():
+    env = gymnasium.wrappers.vector.RecordEpisodeStatistics(vector(rounds=2))
+    env.reset(seed=0)
+    margins = []
+    for _, _, terminated, _, info in steps(env, 60):
+        for row in np.flatnonzero(terminated):
+            view = env.unwrapped._duels.view(row)
+            margins.append(view.scores[view.seat] - view.scores[1 - view.seat])
+            assert info["episode"]["r"][row] == margins[-1]
+    assert any(margins)
+
+
+@both_kinds
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"oponent": "easy"}, "Did you mean 'opponent'"),
+        ({"opponent": "eazy"}, "Did you mean 'easy'"),
+        ({"seat": 2}, "seat must be"),
+        ({"on_illegal": "rise"}, "Did you mean 'raise'"),
+        ({"illegal_reward": float("nan")}, "finite number"),
+    ],
+)
+def test_bad_options_are_refused(make, options, message):
+    with pytest.raises(HanafudaError, match=message):
+        make(**options)
+
+
+@pytest.mark.parametrize("actions", [[0, 1], [0.5] * 4, None])
+def test_a_vector_refuses_what_is_not_one_whole_number_an_environment(actions):
+    env = vector()
+    env.reset(seed=0)
+    with pytest.raises(HanafudaError, match=r"Expected 4 actions|must be integers"):
+        env.step(actions)

@@ -1,0 +1,50 @@
+"""A run of a few thousand decisions."""
+
+import json
+
+import safetensors.torch
+from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
+
+import hanafuda_training
+
+UPDATE = 16 * 16  # decisions
+TINY = {
+    "steps": 8 * UPDATE,
+    "rounds": 2,
+    "threads": 1,
+    "checkpoint_every": 2 * UPDATE,
+    "network": {"width": 16, "layers": 1},
+    "ppo": {"num_envs": 16, "rollout": 16, "minibatch": 64},
+    "pool": {"size": 3, "every": UPDATE, "share": 0.5},
+    "evaluation": {
+        "every": 4 * UPDATE,
+        "opponents": ["random", "easy"],
+        "matches": 4,
+        "final_opponents": ["easy"],
+        "final_matches": 4,
+    },
+}
+
+
+def train(out, overrides=None, resume=False, config=TINY):
+    return hanafuda_training.train(config, out, overrides, resume, progress=False)
+
+
+def contents(folder):
+    return {path.name: path.read_bytes() for path in folder.iterdir()}
+
+
+def weights(folder):
+    tensors = safetensors.torch.load_file(folder / "latest.safetensors")
+    return {name: tensor.tolist() for name, tensor in tensors.items()}
+
+
+def saved_steps(folder):
+    with safetensors.safe_open(folder / "resume.safetensors", "pt") as file:
+        return json.loads(file.metadata()["hanafuda"])["steps"]
+
+
+def curves(folder):
+    """Each tag's points, as TensorBoard shows them."""
+    events = EventAccumulator(str(folder)).Reload()
+    return {tag: [(one.step, one.value) for one in events.Scalars(tag)] for tag in events.Tags()["scalars"]}
