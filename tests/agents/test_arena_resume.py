@@ -1,3 +1,5 @@
+import json
+
 import pytest
 
 import hanafuda_env
@@ -35,6 +37,13 @@ def test_a_record_cut_anywhere_resumes_to_the_same_result_and_file(path):
         resumed = arena(**settings, resume=True)
         assert resumed.pairs == unbroken.pairs
         assert path.read_bytes() == whole
+
+
+def test_a_record_whose_keys_were_sorted_resumes(path):
+    unbroken = arena(**SETTINGS, record=path)
+    lines = path.read_text().splitlines()[:40]
+    path.write_text("".join(json.dumps(json.loads(line), sort_keys=True) + "\r\n" for line in lines))
+    assert arena(**SETTINGS, record=path, resume=True).pairs == unbroken.pairs
 
 
 def test_recorded_matches_are_not_played_again(path, monkeypatch):

@@ -1,6 +1,8 @@
 """A run of a few thousand decisions."""
 
 import json
+import shutil
+import tempfile
 
 import safetensors.torch
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
@@ -46,5 +48,10 @@ def saved_steps(folder):
 
 def curves(folder):
     """Each tag's points, as TensorBoard shows them."""
-    events = EventAccumulator(str(folder)).Reload()
+    # It reads files in the order of their names, which is not that of runs begun within one second.
+    files = sorted(folder.glob("events.*"), key=lambda path: path.stat().st_mtime_ns)
+    with tempfile.TemporaryDirectory() as ordered:
+        for number, path in enumerate(files):
+            shutil.copy(path, f"{ordered}/events.out.tfevents.{number}")
+        events = EventAccumulator(ordered).Reload()
     return {tag: [(one.step, one.value) for one in events.Scalars(tag)] for tag in events.Tags()["scalars"]}

@@ -73,12 +73,13 @@ class Journal:
         setup = chunk.setup
         table = {
             "game": setup.spec.name,
-            "rules": setup.rules,
+            "rules": setup.rules.to_dict(),  # in which the order of the yaku does not count
             "players": setup.players,
             "rounds": setup.rounds,
         }
+        played = vars(record) | {"rules": record.rules.to_dict()}
         for key, value in (table | self._info(chunk, match)["arena"]).items():
-            before = getattr(record, key) if key in table else stored.get(key)
+            before = played[key] if key in table else stored.get(key)
             if before != value:
                 detail = "differ" if key == "rules" else f"was {before!r:.200}, and is now {value!r:.200}"
                 raise HanafudaError(f"Cannot resume {self.path}: {key} {detail}.")
