@@ -45,7 +45,9 @@ def has(cards: int, card: int) -> bool:
 
 @compiled
 def nth(cards: int, index: int) -> int:
-    for _ in range(index):
+    for skipped in range(7):  # hands are small, and a fixed count leaves no branch to mispredict
+        cards &= cards - (skipped < index)
+    for _ in range(index - 7):
         cards = rest(cards)
     return first(cards)
 
@@ -75,23 +77,40 @@ def count_pairs(cards: int) -> int:
     return count((per_month >> 1) & ~per_month & _FIRST_OF_EACH_MONTH)
 
 
+def _spread(builder: Any, cards: Any, value: Any) -> Any:
+    """A vector with `value` in the lane of each card of the set, and 0 in the others."""
+    plane, lanes = ir.VectorType(value.type, CARDS), ir.VectorType(ir.IntType(32), CARDS)
+    flags = builder.bitcast(builder.trunc(cards, ir.IntType(CARDS)), ir.VectorType(ir.IntType(1), CARDS))
+    seeded = builder.insert_element(plane(None), value, ir.IntType(32)(0))
+    return builder.select(flags, builder.shuffle_vector(seeded, seeded, lanes(None)), plane(None))
+
+
 @intrinsic
 def write_plane(_: Any, cards: Any, out: Any, start: Any) -> Any:
     """Write a set of cards to a contiguous float32 `out[start : start + 48]` as ones and zeros."""
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        plane = ir.VectorType(ir.FloatType(), CARDS)
-        flags = builder.bitcast(
-            builder.trunc(args[0], ir.IntType(CARDS)), ir.VectorType(ir.IntType(1), CARDS)
-        )
+        plane = _spread(builder, args[0], ir.FloatType()(1))
         data = context.make_array(signature.args[1])(context, builder, args[1]).data
-        target = builder.bitcast(builder.gep(data, [args[2]]), plane.as_pointer())
-        builder.store(builder.select(flags, plane([1.0] * CARDS), plane([0.0] * CARDS)), target, align=4)
+        builder.store(plane, builder.bitcast(builder.gep(data, [args[2]]), plane.type.as_pointer()), align=4)
         return context.get_dummy_value()
 
     if out.dtype != types.float32 or out.layout != "C":
         return None
     return types.void(types.int64, out, types.int64), generate
+
+
+@intrinsic
+def add_to_each(_: Any, cards: Any, amount: Any, numbers: Any) -> Any:
+    """Add an amount to each card's number in scratch space."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        plane = _spread(builder, args[0], args[1])
+        target = builder.bitcast(args[2], plane.type.as_pointer())
+        builder.store(builder.fadd(builder.load(target, align=8, typ=plane.type), plane), target, align=8)
+        return context.get_dummy_value()
+
+    return types.void(types.int64, types.float64, types.CPointer(types.float64)), generate
 
 
 @compiled

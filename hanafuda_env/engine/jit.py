@@ -34,6 +34,11 @@ def compiled(function: Function) -> Function:
     return cast(Function, register_jitable(**OPTIONS)(function))
 
 
+def inlined(function: Function) -> Function:
+    """Like `compiled`, for a function of an inner loop that LLVM would find too big to inline."""
+    return cast(Function, register_jitable(**OPTIONS, forceinline=True)(function))
+
+
 def intrinsic(definition: Callable[..., Any]) -> Callable[..., Any]:
     """A function written as LLVM instructions."""
     return cast(Callable[..., Any], numba_intrinsic(definition))

@@ -20,14 +20,15 @@ def _key(default: Any, description: str, low: float | None = None, high: float |
 
 
 class PPO(Schema):
-    num_envs: Whole = _key(512, "matches played at once", 1, 100_000)
-    rollout: Whole = _key(64, "decisions in each match between updates", 4, 10_000)
+    num_envs: Whole = _key(2048, "matches played at once", 1, 100_000)
+    rollout: Whole = _key(32, "decisions in each match between updates", 4, 10_000)
     epochs: Whole = _key(1, "passes over each rollout", 1, 100)
-    minibatch: Whole = _key(1024, "decisions in one gradient step", 2, 1_000_000)
+    minibatch: Whole = _key(2048, "decisions in one gradient step", 2, 1_000_000)
     learning_rate: Number = _key(2e-3, "Adam's rate at the start", 0, 1)
     final_learning_rate: Number = _key(1e-4, "the rate at the end; it moves there in a line", 0, 1)
-    entropy: Number = _key(0.05, "the entropy bonus's weight at the start", 0, 10)
-    final_entropy: Number = _key(0.005, "its weight at the end", 0, 10)
+    entropy: Number = _key(0.06, "the entropy bonus's weight at the start", 0, 10)
+    final_entropy: Number = _key(0.02, "its weight at the end; it moves there in a line", 0, 10)
+    sharpening: Number = _key(0.0, "the last share of the run, in which `entropy` is a penalty instead", 0, 1)
     clip: Number = _key(0.2, "how far an update may move an action's probability ratio from 1", 0.001, 10)
     value_weight: Number = _key(0.5, "the value loss's weight", 0, 100)
     max_grad_norm: Number = _key(1.0, "gradients are scaled down to this norm", 0.001, 1000)

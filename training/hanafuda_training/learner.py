@@ -15,7 +15,7 @@ from hanafuda_env.seeds import derive_seed
 from hanafuda_training import ppo
 from hanafuda_training.config import Config
 from hanafuda_training.devices import choose_device
-from hanafuda_training.selfplay import Rollout, SelfPlay
+from hanafuda_training.selfplay import DIVERGED, Rollout, SelfPlay
 
 SNAPSHOT_FORMAT = 1
 _SNAPSHOT = "training snapshot"
@@ -48,6 +48,8 @@ class Learner:
         rollout = self.selfplay.collect(rng)
         progress = self.steps / self.config.steps
         scalars = ppo.update(self.network, self.optimiser, rollout, self.config.ppo, progress, rng)
+        if not all(weights.isfinite().all() for weights in self.network.parameters()):
+            raise HanafudaError(DIVERGED)  # before these weights can replace the last good checkpoint
         self.steps += self.steps_an_update
         if self.passed(self.config.pool.every):
             self.selfplay.remember()

@@ -23,6 +23,8 @@ def update(
     """Learn from a rollout, at `progress` from 0 to 1 of the run. Returns what TensorBoard shows."""
     learning_rate = config.learning_rate + progress * (config.final_learning_rate - config.learning_rate)
     entropy_weight = config.entropy + progress * (config.final_entropy - config.entropy)
+    if progress > 1 - config.sharpening:
+        entropy_weight = -config.entropy
     for group in optimiser.param_groups:
         group["lr"] = learning_rate
 

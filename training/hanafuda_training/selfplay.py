@@ -16,6 +16,8 @@ from hanafuda_env.seeds import derive_seed
 from hanafuda_training.config import Config
 from hanafuda_training.devices import choose_precision, run_network
 
+DIVERGED = "Training diverged. Lower ppo.learning_rate or ppo.reward_scale."
+
 
 @dataclass(frozen=True)
 class Rollout:
@@ -89,9 +91,7 @@ class SelfPlay:
                 logits[rows] = run_network(self._past_self, observation[rows], mask[rows])[0]
             probabilities = logits.softmax(dim=1).cpu().numpy()
             if not np.isfinite(probabilities).all():
-                raise hanafuda_env.HanafudaError(
-                    "Training diverged. Lower ppo.learning_rate or ppo.reward_scale."
-                )
+                raise hanafuda_env.HanafudaError(DIVERGED)
             out.action[now] = action = sample_rows(probabilities, rng)
             out.probability[now] = probabilities[np.arange(len(action)), action]
             out.value[now], out.player[now], out.by_learner[now] = value.cpu().numpy(), step.player, ~by_pool
@@ -102,9 +102,10 @@ class SelfPlay:
     def matches_in_play(self) -> dict[str, NDArray[Any]]:
         """As seeds and actions, which mean the same in every release."""
         matches = self._batch._matches
+        played = np.arange(matches.lengths.max()) < matches.lengths[:, None]
         return {
             "seeds": matches.states["seed"].view(np.int64),
-            "moves": matches.moves,
+            "moves": matches.moves[:, : played.shape[1]] * played,
             "lengths": matches.lengths,
         }
 

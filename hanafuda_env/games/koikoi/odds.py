@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 
-from hanafuda_env.engine.bits import CARDS, count, first, rest
-from hanafuda_env.engine.jit import Array, Rules, State, compiled
+from hanafuda_env.engine.bits import CARDS, add_to_each, count
+from hanafuda_env.engine.jit import Array, Rules, State, compiled, inlined
 from hanafuda_env.games.koikoi.scoring import round_month, yaku_points
 from hanafuda_env.games.koikoi.state import HAND_SIZE, opponent
 
@@ -25,50 +25,51 @@ def _binomial() -> Array:
     return table
 
 
+def _hypergeometric() -> Array:
+    """[unseen cards, cards looked at, wanted cards]: the chance of finding at least one."""
+    table = np.zeros((CARDS + 1, HAND_SIZE + 2, 5), np.float32)
+    for unseen, looked_at, wanted in np.ndindex(table.shape):
+        if max(looked_at, wanted) <= unseen:
+            none = math.comb(unseen - wanted, looked_at) / math.comb(unseen, looked_at)
+            table[unseen, looked_at, wanted] = 1 - none
+    return table
+
+
 EXACTLY = _binomial()
 AT_LEAST = np.ascontiguousarray(np.cumsum(EXACTLY[..., ::-1], axis=-1)[..., ::-1])
+ANY_AMONG = _hypergeometric()
 
 
-@compiled
+@inlined
 def any_among(wanted: int, looked_at: int, unseen: int) -> float:
-    """The chance that `looked_at` of the unseen cards include one of `wanted` certain ones."""
-    none = 1.0
-    for drawn in range(wanted):
-        none *= max(0, unseen - looked_at - drawn) / (unseen - drawn)
-    return 1 - none
+    """The chance that `looked_at` of the unseen cards include one of `wanted` certain ones of a month."""
+    return ANY_AMONG[unseen, looked_at, wanted]
 
 
-@compiled
+@inlined
 def next_rise(state: State, rules: Rules, seat: int, yaku: int) -> tuple[int, int, int]:
     """For a yaku to raise a seat's total: the cards that help, how many it takes, and the points."""
     own, lost = state.captures[seat], state.captures[opponent(seat)]
-    if own & rules.unless[yaku] or lost & rules.required[yaku]:
-        return 0, 1, 0
     cards = rules.cards[round_month(state), yaku]
     missing = max(rules.need[yaku] - count(own & cards), count(rules.required[yaku] & ~own))
-    if missing <= 0:
-        return rules.further[yaku] & ~own & ~lost, 1, rules.each_further[yaku]
     points = yaku_points(rules, yaku, own, state.calls[seat])
     if rules.rivals[yaku] and state.totals[seat]:  # it may only improve on one of its group
         points = (points + 1) // 2
-    return cards & ~own & ~lost, missing, points
+    if missing <= 0:
+        cards, missing, points = rules.further[yaku], 1, rules.each_further[yaku]
+    spoilt = (own & rules.unless[yaku]) | (lost & rules.required[yaku])
+    return 0 if spoilt else cards & ~own & ~lost, missing, points
 
 
-@compiled
-def add_card_worths(state: State, rules: Rules, seat: int, among: int, worth: Array) -> None:
-    """Add to each card in `among` what capturing it adds to the seat's expected yaku."""
+@inlined
+def add_card_worths(state: State, rules: Rules, seat: int, worth: Array) -> None:
+    """Add to each card what capturing it adds to the seat's expected yaku."""
     turns = state.hand_sizes[seat]
     for yaku in range(rules.yaku_count):
         helpful, missing, points = next_rise(state, rules, seat, yaku)
-        free = count(helpful)
-        if free >= missing:
-            # A card decides the yaku when the others bring it to exactly one short.
-            decides = EXACTLY[turns, free - 1, missing - 1]
-            gain = decides * (points + WINNING_THE_ROUND * rules.usual_yaku)
-            helpful &= among
-            while helpful:
-                worth[first(helpful)] += gain
-                helpful = rest(helpful)
+        # A card decides the yaku when the others bring it to exactly one short.
+        decides = EXACTLY[turns, max(0, count(helpful) - 1), missing - 1]
+        add_to_each(helpful, decides * (points + WINNING_THE_ROUND * rules.usual_yaku), worth)
 
 
 @compiled

@@ -1,8 +1,8 @@
 """Koi-Koi judgement for the bots: rating moves by their odds, and evaluating positions."""
 
 from hanafuda_env.engine import interface
-from hanafuda_env.engine.bits import count, first, has, month_mates, only, rest
-from hanafuda_env.engine.jit import Array, Rules, State, compiled
+from hanafuda_env.engine.bits import CARDS, count, first, has, month_mates, month_of, nth, only, rest
+from hanafuda_env.engine.jit import Array, Rules, State, compiled, inlined
 from hanafuda_env.engine.memory import scratch
 from hanafuda_env.engine.state import PLAYING, ROUND_OVER, unseen
 from hanafuda_env.games.fishing import matches, needs_pick
@@ -16,73 +16,69 @@ OPPONENT_TAKES = 0.8  # how often the opponent takes a card that it can
 LATER = 0.75  # what a capture put off is worth, against one made now
 
 
-@compiled
-def best_and_sum(cards: int, worth: Array) -> tuple[float, float]:
+@inlined
+def best_and_sum(cards: int, month: int, worth: Array) -> tuple[float, float]:
+    """Of some cards of one month: the highest worth, and the sum."""
     best = total = 0.0
-    while cards:
-        best = max(best, worth[first(cards)])
-        total += worth[first(cards)]
-        cards = rest(cards)
+    for card in range(4 * month, 4 * month + 4):
+        value = worth[card] * has(cards, card)
+        best = max(best, value)
+        total += value
     return best, total
 
 
-@compiled
-def month_outlook(state: State, hand: int, field: int, hidden: int, unseen_count: int, worth: Array) -> float:
+@inlined
+def prize(field: int, month: int, worth: Array) -> float:
+    """The worth of what one card takes of its month's field cards."""
+    best, everything = best_and_sum(field, month, worth)
+    return best if needs_pick(field) else everything
+
+
+@inlined
+def month_outlook(state: State, month: int, hand: int, field: int, hidden: int, worth: Array) -> float:
     """The net worth that the mover expects of one month's cards, as its own stock card is turned."""
-    mates = count(hidden)
-    held, all_held = best_and_sum(hand, worth)
-    mate = best_and_sum(hidden, worth)[1] / max(mates, 1)
-    later = LATER if state.hand_sizes[state.player] > 1 else 0.0
-    if not field:
-        if not mates:
-            return later * LATER * all_held
-        comes_up = any_among(mates, state.hand_sizes[state.player], unseen_count)
-        return later * comes_up * (held + mate) if hand else 0.0
-    best, everything = best_and_sum(field, worth)
-    prize = everything if count(field) == 3 else best
-    drawn = mates / unseen_count
-    replies = state.hand_sizes[opponent(state.player)]
-    lost = OPPONENT_TAKES * any_among(mates, replies + 1, unseen_count) if replies else 0.0
-    kept = later * (prize + held) if hand else 0.0
-    return drawn * (prize + mate) + (1 - drawn) * ((1 - lost) * kept - lost * (prize + mate))
+    mates, hidden_count = count(hidden & month_mates(4 * month)), count(hidden)
+    held, all_held = best_and_sum(hand, month, worth)
+    mate = best_and_sum(hidden, month, worth)[1] / max(mates, 1)
+    turns, replies = state.hand_sizes[state.player], state.hand_sizes[opponent(state.player)]
+    later = LATER * (turns > 1) * (hand != 0)
 
+    # With none on the field, the mover waits for an unseen one to come up, or pairs its own.
+    waiting = later * (
+        any_among(mates, turns, hidden_count) * (held + mate) + (mates == 0) * LATER * all_held
+    )
 
-@compiled
-def best_take(matching: int, worth: Array) -> int:
-    if not needs_pick(matching):
-        return matching
-    one, two = first(matching), first(rest(matching))
-    return only(one if worth[one] >= worth[two] else two)
+    lying = prize(field, month, worth)
+    drawn = any_among(mates, 1, hidden_count)
+    lost = OPPONENT_TAKES * any_among(mates, replies + (replies > 0), hidden_count)
+    not_drawn = (1 - lost) * later * (lying + held) - lost * (lying + mate)
+    return drawn * (lying + mate) + (1 - drawn) * not_drawn if field else waiting
 
 
 @compiled
 def rate_cards(state: State, rules: Rules, out: Array) -> None:
     """A card's worth is what it adds to the mover's yaku plus what it denies the opponent's."""
-    seat = state.player
-    actions = interface.legal(state, rules)
-    hand, hidden = state.hands[seat], unseen(state, seat)
+    hand, hidden = state.hands[state.player], unseen(state, state.player)
     worth = scratch()
-    relevant, cards = 0, actions
-    while cards:
-        relevant |= month_mates(first(cards))
-        cards = rest(cards)
-    for card in range(48):
+    for card in range(CARDS):
         worth[card] = 0.0
     for side in range(2):
-        add_card_worths(state, rules, side, relevant, worth)
+        add_card_worths(state, rules, side, worth)
+    actions = interface.legal(state, rules)
     while actions:
         card = first(actions)
         actions = rest(actions)
         if state.phase != k.PLAY:
             out[card] = worth[card]
             continue
-        month = month_mates(card)
-        held, lying, mates = hand & month, state.field & month, hidden & month
-        taken = best_take(lying, worth)
-        gain = worth[card] + best_and_sum(taken, worth)[1] if taken else 0.0
-        left = lying & ~taken if taken else only(card)
-        after = month_outlook(state, held & ~only(card), left, mates, count(hidden), worth)
-        out[card] = gain + after - month_outlook(state, held, lying, mates, count(hidden), worth)
+        month, held, lying = month_of(card), hand & month_mates(card), matches(state.field, card)
+        gain = worth[card] * (lying != 0) + prize(lying, month, worth)
+        left = only(card) * (lying == 0)
+        if needs_pick(lying):
+            one, two = first(lying), first(rest(lying))
+            left = only(two if worth[one] >= worth[two] else one)
+        after = month_outlook(state, month, held & ~only(card), left, hidden, worth)
+        out[card] = gain + after - month_outlook(state, month, held, lying, hidden, worth)
 
 
 @compiled
@@ -105,7 +101,8 @@ def next_turn_rise(state: State, rules: Rules, seat: int) -> tuple[float, float]
             card = first(cards)
             cards = rest(cards)
             total = 0
-            for taken in (lying & -lying, rest(lying)) if needs_pick(lying) else (lying, lying):
+            for choice in range(2 if needs_pick(lying) else 1):
+                taken = only(nth(lying, choice)) if needs_pick(lying) else lying
                 captures = state.captures[seat] | taken | only(card)
                 total = max(total, yaku_total(rules, captures, state.calls[seat], round_month(state)))
             if total > state.totals[seat]:
@@ -138,12 +135,13 @@ def rate_calls(state: State, rules: Rules, out: Array) -> None:
     points = stop_points(rules, state.totals[seat], state.calls[seat], state.calls[other], seat, None)
     out[k.STOP] = if_round_goes_to(state, rules, seat, seat, float(points))
     still_open, value = 1.0, 0.0
+    before = others_before = 0.0  # each seat's chance of a rise by its turn before
     for turn in range(k.TURNS - state.turn - 1):
         mover = seat if turn % 2 else other
         turns = turn // 2 + 1
         by_then, rise = rise_odds(state, rules, mover, turns)
-        before = rise_odds(state, rules, mover, turns - 1)[0]
         chance = (by_then - before) / (1 - before + 1e-9)
+        before, others_before = others_before, by_then
         if turns == 1:
             visible, visible_rise = next_turn_rise(state, rules, mover)
             chance = visible + (1 - visible) * chance / 3
