@@ -1,9 +1,12 @@
 """A measured figure with the bar that it has to meet."""
 
+import resource
 import sys
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import NoReturn
+
+from hanafuda_agents.tournament.results import Pair
 
 
 @dataclass(frozen=True)
@@ -25,8 +28,17 @@ class Bar:
         verdict = (
             "" if self.at_least is self.at_most is None else f"{limit:>9} {'ok' if self.met else 'MISSED'}"
         )
-        value = f"{self.value:,.0f}" if self.value >= 1000 else f"{self.value:.2f}"
+        value = f"{self.value:,.0f}" if self.value >= 1000 else f"{self.value:.4g}"
         return f"{self.what:<48}{value:>12} {verdict:<17}{self.note}".rstrip()
+
+
+def win_rate(pair: Pair) -> str:
+    return f"{pair.win_rate:.1%} ({pair.win_rate_low:.1%} to {pair.win_rate_high:.1%}) of {pair.matches:,}"
+
+
+def children_peak_gib() -> float:
+    """The most memory that any finished subprocess held."""
+    return resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / (2**30 if sys.platform == "darwin" else 2**20)
 
 
 def report(bars: Iterable[Bar]) -> NoReturn:

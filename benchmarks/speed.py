@@ -6,7 +6,6 @@ It needs the `benchmarks` extra, and exits with 1 if a bar is missed.
 
 import os
 import random
-import resource
 import statistics
 import subprocess
 import sys
@@ -18,7 +17,7 @@ from typing import Any
 import numpy as np
 import pettingzoo
 import pyspiel
-from bars import Bar, report
+from bars import Bar, children_peak_gib, report
 
 import hanafuda_env
 from hanafuda_env.engine import many
@@ -150,8 +149,7 @@ def measure() -> Iterator[Bar]:
         ("PPO in float32", "leduc_holdem", 2),
     ]:
         yield Bar(f"{name} / {peer}", speed[name] / speed[peer], at_least=times)
-    peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
-    yield Bar("PPO's peak memory, GiB", peak / 2**30, at_most=2)
+    yield Bar("PPO's peak memory, GiB", children_peak_gib(), at_most=2)
     yield from start_up()
 
 

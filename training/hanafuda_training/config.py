@@ -24,11 +24,11 @@ class PPO(Schema):
     rollout: Whole = _key(32, "decisions in each match between updates", 4, 10_000)
     epochs: Whole = _key(1, "passes over each rollout", 1, 100)
     minibatch: Whole = _key(2048, "decisions in one gradient step", 2, 1_000_000)
-    learning_rate: Number = _key(2e-3, "Adam's rate at the start", 0, 1)
-    final_learning_rate: Number = _key(1e-4, "the rate at the end; it moves there in a line", 0, 1)
-    entropy: Number = _key(0.06, "the entropy bonus's weight at the start", 0, 10)
-    final_entropy: Number = _key(0.02, "its weight at the end; it moves there in a line", 0, 10)
-    sharpening: Number = _key(0.0, "the last share of the run, in which `entropy` is a penalty instead", 0, 1)
+    learning_rate: Number = _key(2.5e-3, "Adam's rate at the start", 0, 1)
+    final_learning_rate: Number = _key(5e-5, "the rate at the end; it moves there in a line", 0, 1)
+    entropy: Number = _key(0.03, "the entropy bonus's weight at the start", 0, 10)
+    final_entropy: Number = _key(0.01, "its weight at the end; it moves there in a line", 0, 10)
+    sharpening: Number = _key(0.15, "the last share of the run, in which `entropy` is a penalty instead", 0, 1)
     clip: Number = _key(0.2, "how far an update may move an action's probability ratio from 1", 0.001, 10)
     value_weight: Number = _key(0.5, "the value loss's weight", 0, 100)
     max_grad_norm: Number = _key(1.0, "gradients are scaled down to this norm", 0.001, 1000)
@@ -36,7 +36,7 @@ class PPO(Schema):
     round_discount: Number = _key(
         1.0, "further discount at a round's end; 0 plays each round for itself", 0, 1
     )
-    gae_lambda: Number = _key(0.8, "GAE's lambda, along each seat's own decisions", 0, 1)
+    gae_lambda: Number = _key(0.7, "GAE's lambda, along each seat's own decisions", 0, 1)
     reward_scale: Number = _key(1.0, "rewards are multiplied by this; about 0.1 suits `points`", 1e-6, 1000)
 
     @model_validator(mode="after")
@@ -48,7 +48,7 @@ class PPO(Schema):
 
 class Pool(Schema):
     size: Whole = _key(8, "past selves kept; the oldest gives way", 1, 1000)
-    every: Whole = _key(500_000, "decisions between additions", 1, MAX_STEPS)
+    every: Whole = _key(1_000_000, "decisions between additions", 1, MAX_STEPS)
     share: Number = _key(0.125, "the share of the matches that are against a past self", 0, 1)
 
 
@@ -69,14 +69,14 @@ class Config(Schema):
     reward: Annotated[Literal["points", "win"], AnyCase] = _key("win", "`points` or `win`")
     observation_version: Whole = _key(0, "the observation's layout")
     learner: Annotated[Literal["ppo"], AnyCase] = _key("ppo", "the algorithm")
-    steps: Whole = _key(10_000_000, "decisions to play, rounded up to whole rollouts", 1, MAX_STEPS)
+    steps: Whole = _key(16_000_000, "decisions to play, rounded up to whole rollouts", 1, MAX_STEPS)
     seed: Whole = _key(0, "seeds the weights, the deals and the sampling", 0, 2**63 - 1)
     device: Annotated[Literal["cpu", "cuda", "auto"], AnyCase] = _key("cpu", "`cpu`, `cuda` or `auto`")
     precision: Annotated[Literal["float32", "bfloat16", "auto"], AnyCase] = _key(
         "auto", "`float32`, `bfloat16`, or `auto`: bfloat16 on a CPU that has AVX-512 BF16"
     )
     threads: Whole = _key(2, "torch's threads on the CPU; the weights' last bits depend on it", 1, 256)
-    checkpoint_every: Whole = _key(500_000, "decisions between checkpoints", 1, MAX_STEPS)
+    checkpoint_every: Whole = _key(1_000_000, "decisions between checkpoints", 1, MAX_STEPS)
     network: Shape = Shape()
     ppo: PPO = PPO()
     pool: Pool = Pool()
