@@ -38,7 +38,9 @@ def win_rate(pair: Pair) -> str:
 
 def children_peak_gib() -> float:
     """The most memory that any finished subprocess held."""
-    return resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / (2**30 if sys.platform == "darwin" else 2**20)
+    return resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / (
+        2**30 if sys.platform == "darwin" else 2**20
+    )
 
 
 def report(bars: Iterable[Bar]) -> NoReturn:

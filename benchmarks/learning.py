@@ -21,12 +21,26 @@ MATCHES = 10_000
 def measure() -> Iterator[Bar]:
     for seed in SEEDS:
         with tempfile.TemporaryDirectory() as folder:
-            command = [sys.executable, "-m", "hanafuda_app", "train", "quick", "--out", folder, "--set", f"seed={seed}"]
+            command = [
+                sys.executable,
+                "-m",
+                "hanafuda_app",
+                "train",
+                "quick",
+                "--out",
+                folder,
+                "--set",
+                f"seed={seed}",
+            ]
             start = time.perf_counter()
             subprocess.run(command, check=True, capture_output=True)
             yield Bar(f"seed {seed}: the whole command, s", time.perf_counter() - start, at_most=300)
-            pair = hanafuda_agents.arena([folder, "easy"], matches=MATCHES, seed=ARENA_SEED, workers=1).pairs[0]
-        yield Bar(f"seed {seed}: low end against easy, %", 100 * pair.win_rate_low, at_least=50, note=win_rate(pair))
+            pair = hanafuda_agents.arena([folder, "easy"], matches=MATCHES, seed=ARENA_SEED, workers=1).pairs[
+                0
+            ]
+        yield Bar(
+            f"seed {seed}: low end against easy, %", 100 * pair.win_rate_low, at_least=50, note=win_rate(pair)
+        )
     yield Bar("peak memory, GiB", children_peak_gib(), at_most=2)
 
 

@@ -49,6 +49,10 @@ class Rules(Schema):
     def plays_like(self, other: "Rules") -> bool:
         return self == other.model_copy(update={"rounds": self.rounds})
 
+    def card_sets(self) -> list[tuple[int, ...]]:
+        """The different sets of cards that score together."""
+        return []
+
     def to_dict(self) -> dict[str, Any]:
         """Every value, as records and checkpoints store them."""
         return self.model_dump(mode="json")

@@ -29,7 +29,9 @@ def printed(notebook):
 
 
 def test_the_example_learner_saves_a_checkpoint_and_enters_the_arena(tmp_path):
-    done = subprocess.run([sys.executable, EXAMPLE, "3", "mine.safetensors"], cwd=tmp_path, capture_output=True, text=True)
+    done = subprocess.run(
+        [sys.executable, EXAMPLE, "3", "mine.safetensors"], cwd=tmp_path, capture_output=True, text=True
+    )
     assert done.returncode == 0, done.stderr
     assert re.search(r"mine\.safetensors +easy +400 +\d+\.\d%", done.stdout)
     game = Game(seed=0)
@@ -49,7 +51,9 @@ def test_the_tour_runs_and_prints_what_was_committed(tmp_path):
 
 @pytest.mark.parametrize("path", [EXAMPLE, TOUR], ids=["example", "tour"])
 def test_only_public_names_are_used(path):
-    cells = [cell.source for cell in code_cells(nbformat.read(path, 4))] if path == TOUR else [path.read_text()]
+    cells = (
+        [cell.source for cell in code_cells(nbformat.read(path, 4))] if path == TOUR else [path.read_text()]
+    )
     source = "\n".join(cells)
     used = re.findall(r"\b(hanafuda_\w+)\.(\w+)", source)
     assert used

@@ -32,25 +32,33 @@ def test_imports_point_one_way(level):
     higher = "|".join(Path(layer).name for layer in LAYERS[level + 1 :])
     sources = list((ROOT / LAYERS[level]).rglob("*.py"))
     assert sources
-    assert [path for path in sources if re.search(rf"(from|import) ({higher})\b", path.read_text("utf-8"))] == []
+    assert [
+        path for path in sources if re.search(rf"(from|import) ({higher})\b", path.read_text("utf-8"))
+    ] == []
 
 
 def test_the_wheel_trains_holds_an_arena_and_plays_outside_the_checkout(tmp_path):
-    subprocess.run([sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path], cwd=ROOT, check=True)
+    subprocess.run(
+        [sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path], cwd=ROOT, check=True
+    )
     with zipfile.ZipFile(next(tmp_path.glob("*.whl"))) as wheel:
         wheel.extractall(tmp_path / "site")
 
     def python(*arguments, typed=""):
         environment = os.environ | {"PYTHONPATH": str(tmp_path / "site")}
         command = [sys.executable, *arguments]
-        done = subprocess.run(command, cwd=tmp_path, env=environment, input=typed, capture_output=True, text=True)
+        done = subprocess.run(
+            command, cwd=tmp_path, env=environment, input=typed, capture_output=True, text=True
+        )
         assert done.returncode == 0, done.stderr
         return done.stdout
 
     small = ["steps=512", "ppo.num_envs=16", "evaluation.every=0", "evaluation.final_opponents=[]"]
     python("-m", "hanafuda_app", "train", "quick", *(f"--set={setting}" for setting in small))
     assert "95% interval" in python("-m", "hanafuda_app", "arena", "runs/quick", "random", "--matches=2")
-    assert "The seed was" in python("-m", "hanafuda_app", "play", "--against=runs/quick", "--rounds=1", typed="1\n" * 40)
+    assert "The seed was" in python(
+        "-m", "hanafuda_app", "play", "--against=runs/quick", "--rounds=1", typed="1\n" * 40
+    )
     where = python("-c", "import hanafuda_env as h; h.picture().save('deck.png'); print(h.__file__)")
     assert Path(where.strip()).is_relative_to(tmp_path)
     assert (tmp_path / "deck.png").read_bytes().startswith(b"\x89PNG")

@@ -25,7 +25,7 @@ class Sampler(hanafuda_agents.Agent):
         return random.Random(given).choice(view.legal_actions())
 
 
-def small_network(seed=0, kind="months"):
+def small_network(seed=0, kind="tables"):
     """With weights large enough that its policy is far from uniform."""
     import torch
 

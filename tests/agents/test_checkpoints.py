@@ -49,7 +49,7 @@ def refusal(path):
     return str(caught.value)
 
 
-@pytest.mark.parametrize("kind", ["months", "mlp"])
+@pytest.mark.parametrize("kind", ["tables", "mlp"])
 def test_a_saved_network_plays_as_it_did(path, kind):
     network = small_network(1, kind)
     save(network, path)

@@ -24,11 +24,13 @@ class PPO(Schema):
     rollout: Whole = _key(32, "decisions in each match between updates", 4, 10_000)
     epochs: Whole = _key(1, "passes over each rollout", 1, 100)
     minibatch: Whole = _key(2048, "decisions in one gradient step", 2, 1_000_000)
-    learning_rate: Number = _key(2.5e-3, "Adam's rate at the start", 0, 1)
+    learning_rate: Number = _key(3e-3, "Adam's rate at the start", 0, 1)
     final_learning_rate: Number = _key(5e-5, "the rate at the end; it moves there in a line", 0, 1)
     entropy: Number = _key(0.03, "the entropy bonus's weight at the start", 0, 10)
     final_entropy: Number = _key(0.01, "its weight at the end; it moves there in a line", 0, 10)
-    sharpening: Number = _key(0.15, "the last share of the run, in which `entropy` is a penalty instead", 0, 1)
+    sharpening: Number = _key(
+        0.25, "the last share of the run, in which `entropy` is a penalty instead", 0, 1
+    )
     clip: Number = _key(0.2, "how far an update may move an action's probability ratio from 1", 0.001, 10)
     value_weight: Number = _key(0.5, "the value loss's weight", 0, 100)
     max_grad_norm: Number = _key(1.0, "gradients are scaled down to this norm", 0.001, 1000)
@@ -36,7 +38,7 @@ class PPO(Schema):
     round_discount: Number = _key(
         1.0, "further discount at a round's end; 0 plays each round for itself", 0, 1
     )
-    gae_lambda: Number = _key(0.7, "GAE's lambda, along each seat's own decisions", 0, 1)
+    gae_lambda: Number = _key(0.75, "GAE's lambda, along each seat's own decisions", 0, 1)
     reward_scale: Number = _key(1.0, "rewards are multiplied by this; about 0.1 suits `points`", 1e-6, 1000)
 
     @model_validator(mode="after")

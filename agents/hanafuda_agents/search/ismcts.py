@@ -3,7 +3,8 @@
 A node is what its mover knows, so no seat's choice in the tree depends on a card hidden from it.
 Below the root, actions are chosen by PUCT with the best-rated action as the prior; beyond the tree,
 the best-rated action is played. The root uses sequential halving, and tries all its remaining actions
-in the same worlds, which cancels most of the luck of the cards between them.
+in the same worlds, which cancels most of the luck of the cards between them. The ratings give the
+root's actions a head start, which decides where the simulations cannot.
 """
 
 import math
@@ -13,7 +14,7 @@ import numpy as np
 
 from hanafuda_agents.search.greedy import best_rated, highest, highest_few
 from hanafuda_env.engine import interface, match
-from hanafuda_env.engine.bits import count, first, only, rest
+from hanafuda_env.engine.bits import count, first, has, only, rest
 from hanafuda_env.engine.jit import Array, Rules, State, compiled, kernel
 from hanafuda_env.engine.memory import SCRATCH, copy_of, scratch
 from hanafuda_env.engine.rng import mix, stream
@@ -22,6 +23,7 @@ from hanafuda_env.engine.state import PLAYING
 EXPLORATION = 0.3
 FAVOURITE_PRIOR = 0.7
 VISITS_TO_BRANCH = 8  # until then a node plays its favourite, as a playout would
+RATING_TRUST = 20  # the best-rated root action's lead over the worst, in one world's noise between two
 MAX_DEPTH = 64
 
 # Nodes and their edges share one hash table: an edge's key is made from its node's and its action.
@@ -101,6 +103,19 @@ def simulate(world: State, rules: Rules, action: int, tree: Array, path: Array) 
     return values[seat]
 
 
+@compiled
+def write_head_starts(view: State, rules: Rules, out: Array) -> None:
+    """From 0 for the best-rated action down to -1 for the worst."""
+    legal = interface.legal(view, rules)
+    interface.rate(view, rules, out)
+    best, worst = out[highest(legal, out)], math.inf
+    for action in range(SCRATCH):
+        if has(legal, action):
+            worst = min(worst, out[action])
+    for action in range(SCRATCH):
+        out[action] = (out[action] - best) / (best - worst + 1e-12) if has(legal, action) else 0.0
+
+
 @kernel
 def choose(states: Array, rules: Array, seed: Any, simulations: int, tree: Array, path: Array) -> Any:
     """The action for the mover of `states[0]`. `tree` comes from `new_tree`."""
@@ -108,21 +123,27 @@ def choose(states: Array, rules: Array, seed: Any, simulations: int, tree: Array
     seat = view.player
     interface.conceal(view, seat)
     candidates = interface.legal(view, rules[0])
-    totals = scratch()
+    totals, head_starts, scores = scratch(), scratch(), scratch()
+    write_head_starts(view, rules[0], head_starts)
     for action in range(SCRATCH):
         totals[action] = 0.0
-    totals[best_rated(view, rules[0])] = 1e-9  # breaks a tie
     halvings = math.ceil(math.log2(count(candidates)))
-    worlds = 0
+    worlds, compared, squares = 0, 0, 0.0
     while rest(candidates):
         for _ in range(max(1, simulations // (halvings * count(candidates)))):
             sampled = copy_of(view)
             sampled.rng = stream(seed, worlds)
             worlds += 1
             interface.resample(sampled, rules[0], seat)
-            actions = candidates
+            actions, previous = candidates, 0.0
             while actions:
-                totals[first(actions)] += simulate(copy_of(sampled), rules[0], first(actions), tree, path)
-                actions = rest(actions)
-        candidates = highest_few(candidates, totals, (count(candidates) + 1) // 2)
+                value = simulate(copy_of(sampled), rules[0], first(actions), tree, path)
+                totals[first(actions)] += value
+                if actions != candidates:
+                    compared, squares = compared + 1, squares + (value - previous) ** 2
+                actions, previous = rest(actions), value
+        noise = math.sqrt(squares / compared) + 1e-9
+        for action in range(SCRATCH):
+            scores[action] = totals[action] + RATING_TRUST * noise * head_starts[action]
+        candidates = highest_few(candidates, scores, (count(candidates) + 1) // 2)
     return first(candidates)

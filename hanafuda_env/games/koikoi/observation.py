@@ -34,6 +34,13 @@ OBSERVATION = Layout(
     number("opponent_yaku", YAKU_SCALE, "the same for the opponent"),
     number("stop_points", SCORE_SCALE, "what a stop with that total scores for the seat; 0 with none"),
     number("opponent_stop_points", SCORE_SCALE, "the same for the opponent"),
+    number(
+        "lead_after_stop",
+        SCORE_SCALE,
+        "the lead after that stop by the seat; the lead itself once over",
+        signed=True,
+    ),
+    number("lead_after_opponent_stop", SCORE_SCALE, "the lead after that stop by the opponent", signed=True),
     choice("month", tuple(range(1, MONTHS + 1)), "the round's month"),
 )
 WITH_HIDDEN = Layout(
@@ -80,11 +87,16 @@ def observe(state: State, rules: Rules, seat: int, out: Array) -> None:
     out[AT.rounds_left] = (state.rounds - state.round - 1) / ROUND_SCALE
     out[AT.score] = state.scores[seat] / SCORE_SCALE
     out[AT.opponent_score] = state.scores[other] / SCORE_SCALE
-    out[AT.lead] = (state.scores[seat] - state.scores[other]) / SCORE_SCALE
+    lead = state.scores[seat] - state.scores[other]
+    out[AT.lead] = lead / SCORE_SCALE
     out[AT.yaku] = state.totals[seat] / YAKU_SCALE
     out[AT.opponent_yaku] = state.totals[other] / YAKU_SCALE
-    out[AT.stop_points] = stop_worth(state, rules, seat) / SCORE_SCALE
-    out[AT.opponent_stop_points] = stop_worth(state, rules, other) / SCORE_SCALE
+    own_stop, other_stop = stop_worth(state, rules, seat), stop_worth(state, rules, other)
+    out[AT.stop_points] = own_stop / SCORE_SCALE
+    out[AT.opponent_stop_points] = other_stop / SCORE_SCALE
+    swing = 0 if state.phase == k.OVER else 1 + rules.loser_pays
+    out[AT.lead_after_stop] = (lead + swing * own_stop) / SCORE_SCALE
+    out[AT.lead_after_opponent_stop] = (lead - swing * other_stop) / SCORE_SCALE
     write_choice(out, AT.month, MONTHS, round_month(state))
 
 

@@ -72,6 +72,9 @@ class KoiKoiRules(Rules):
             found.append(Yaku(name=MONTH_YAKU, cards=month, points=self.month_yaku_points))
         return tuple(found)
 
+    def card_sets(self) -> list[tuple[int, ...]]:
+        return sorted({yaku.cards for yaku in self.yaku_in_play()})
+
     def _house_changes(self, yaku: Yaku) -> dict[str, Any]:
         if yaku.name == "kasu" and self.sake_cup_is_plain:
             return {"cards": card_set([*yaku.cards, "sake cup"]), "need": yaku.needed}

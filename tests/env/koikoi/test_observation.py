@@ -29,9 +29,11 @@ INDEX_TABLE = {
     "opponent_yaku": (305, 16),
     "stop_points": (306, 32),
     "opponent_stop_points": (307, 32),
-    "month": (308, 1),
+    "lead_after_stop": (308, 32),
+    "lead_after_opponent_stop": (309, 32),
+    "month": (310, 1),
 }
-HIDDEN_TABLE = {"opponent_hand": (320, 1), "stock": (368, 32), "draws": (416, 1), "opponent_draws": (464, 1)}
+HIDDEN_TABLE = {"opponent_hand": (322, 1), "stock": (370, 32), "draws": (418, 1), "opponent_draws": (466, 1)}
 PHASES = ("play", "pick_hand", "pick_stock", "decide", "lucky", "over")
 
 
@@ -41,6 +43,8 @@ def index_table(layout):
 
 def expected_fields(view, totals, rules):
     me, other = view.seat, 1 - view.seat
+
+    swing = 0 if view.is_over else 2 if rules.loser_pays else 1
 
     def worth(seat):
         return totals[seat] and oracle.stop_points(
@@ -69,12 +73,14 @@ def expected_fields(view, totals, rules):
         "opponent_yaku": totals[other],
         "stop_points": worth(me),
         "opponent_stop_points": worth(other),
+        "lead_after_stop": view.scores[me] - view.scores[other] + swing * worth(me),
+        "lead_after_opponent_stop": view.scores[me] - view.scores[other] - swing * worth(other),
         "month": view.round % 12 + 1,
     }
 
 
 def tensor_of(fields):
-    tensor = np.zeros(320, np.float32)
+    tensor = np.zeros(322, np.float32)
     for name, value in (fields | {"phase": (PHASES.index(fields["phase"]),)}).items():
         start, scale = INDEX_TABLE[name]
         if name == "month":
@@ -88,8 +94,8 @@ def tensor_of(fields):
 
 def test_the_index_table_never_changes():
     seen, hidden = hanafuda_env.layout("koikoi"), hanafuda_env.layout("koikoi", hidden=True)
-    assert (index_table(seen), seen.size) == (INDEX_TABLE, 320)
-    assert (index_table(hidden), hidden.size) == (INDEX_TABLE | HIDDEN_TABLE, 512)
+    assert (index_table(seen), seen.size) == (INDEX_TABLE, 322)
+    assert (index_table(hidden), hidden.size) == (INDEX_TABLE | HIDDEN_TABLE, 514)
 
 
 @pytest.mark.parametrize("preset", oracle.PRESETS)

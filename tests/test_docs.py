@@ -1,0 +1,76 @@
+"""The manual's tables agree with the code, its examples run, and its links lead somewhere."""
+
+import json
+import re
+from pathlib import Path
+
+import pytest
+
+import hanafuda_agents
+import hanafuda_env
+from hanafuda_env.games import find_game
+from hanafuda_env.schema import Schema
+from hanafuda_training.config import Config
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def page(name):
+    return (ROOT / "docs" / f"{name}.md").read_text("utf-8")
+
+
+def config_rows(model=Config, prefix=""):
+    for name, field in model.model_fields.items():
+        if isinstance(field.default, Schema):
+            yield from config_rows(type(field.default), f"{name}.")
+            continue
+        default = "the game's" if field.default is None else f"`{json.dumps(field.default)}`"
+        limits = [getattr(rule, end) for end in ("ge", "le") for rule in field.metadata if hasattr(rule, end)]
+        span = " to ".join(f"{limit:,}" if limit < 10**9 else f"{limit:.0e}" for limit in limits)
+        yield f"| `{prefix}{name}` | {default} | {span} | {field.description} |"
+
+
+def test_the_observation_tables_are_the_layouts():
+    assert str(hanafuda_env.layout("koikoi")) in page("environments")
+    assert set(str(hanafuda_env.layout("koikoi", hidden=True)).splitlines()) <= set(
+        page("environments").splitlines()
+    )
+
+
+def test_every_kind_of_event_is_described():
+    table = page("environments").split("### Events")[1].split("###")[0]
+    assert [kind for kind in find_game("koikoi").events if f"`{kind}`" not in table] == []
+
+
+def test_the_config_table_is_the_config():
+    assert "\n".join(config_rows()) in page("training")
+
+
+def test_the_bots_default_budgets_are_as_stated():
+    assert f"`simulations={hanafuda_agents.load('hard').simulations}`" in page("agents")
+    assert f"`nodes={hanafuda_agents.load('nightmare').nodes}`" in page("agents")
+
+
+def examples():
+    for path in PAGES:
+        for number, code in enumerate(re.findall(r"```python\n(.*?)```", path.read_text("utf-8"), re.DOTALL)):
+            yield pytest.param(code, id=f"{path.stem}-{number}")
+
+
+@pytest.mark.parametrize("code", list(examples()))
+def test_an_example_runs_by_itself(code, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    names = {"__name__": "example"}
+    exec(code, names)
+    assert names.keys() & {"hanafuda_env", "hanafuda_agents", "hanafuda_training", "gymnasium"}
+
+
+@pytest.mark.parametrize("path", PAGES, ids=lambda path: path.stem)
+def test_links_lead_to_files_and_headings(path):
+    for target, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", path.read_text("utf-8")):
+        linked = path.parent / target if target else path
+        assert linked.exists(), target
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", linked.read_text("utf-8"), re.MULTILINE)
+            assert anchor in [re.sub(r"[^\w -]", "", one.lower()).replace(" ", "-") for one in headings]
