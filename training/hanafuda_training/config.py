@@ -24,10 +24,10 @@ class PPO(Schema):
     rollout: Whole = _key(32, "decisions in each match between updates", 4, 10_000)
     epochs: Whole = _key(1, "passes over each rollout", 1, 100)
     minibatch: Whole = _key(2048, "decisions in one gradient step", 2, 1_000_000)
-    learning_rate: Number = _key(3e-3, "Adam's rate at the start", 0, 1)
+    learning_rate: Number = _key(2e-3, "Adam's rate at the start", 0, 1)
     final_learning_rate: Number = _key(5e-5, "the rate at the end; it moves there in a line", 0, 1)
-    entropy: Number = _key(0.03, "the entropy bonus's weight at the start", 0, 10)
-    final_entropy: Number = _key(0.01, "its weight at the end; it moves there in a line", 0, 10)
+    entropy: Number = _key(0.05, "the entropy bonus's weight at the start", 0, 10)
+    final_entropy: Number = _key(0.02, "its weight at the end; it moves there in a line", 0, 10)
     sharpening: Number = _key(
         0.25, "the last share of the run, in which `entropy` is a penalty instead", 0, 1
     )
