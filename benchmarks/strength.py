@@ -9,7 +9,7 @@ from bars import Bar, report, win_rate
 
 import hanafuda_agents
 
-SEED = 20261225  # never used for tuning
+SEED = 20261227  # never used for tuning
 MS_A_MOVE = {"hard": 20, "nightmare": 50}
 
 

@@ -5,7 +5,7 @@ import pettingzoo
 from hanafuda_env.aec import env
 from hanafuda_env.batch import vector
 from hanafuda_env.cards import card, card_name
-from hanafuda_env.errors import HanafudaError
+from hanafuda_env.errors import HanafudaError, HanafudaNotice
 from hanafuda_env.events import Event
 from hanafuda_env.game import Game
 from hanafuda_env.games import GAMES as _GAMES
@@ -21,6 +21,7 @@ __all__ = [
     "Event",
     "Game",
     "HanafudaError",
+    "HanafudaNotice",
     "Record",
     "Rules",
     "Step",

@@ -2,6 +2,7 @@
 
 import functools
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -99,7 +100,7 @@ class Batch:
         """The present positions as a Step that pays nothing."""
         observation, mask = self._matches.observe(self._matches.rows)
         player = self._matches.player.copy()
-        return self._new_step()._replace(player=player, observation=observation, action_mask=mask)
+        return replace(self._new_step(), player=player, observation=observation, action_mask=mask)
 
     def step(self, actions: ArrayLike) -> Step:
         """Play one action an environment. If any is illegal, it raises and no environment moves."""
@@ -107,22 +108,27 @@ class Batch:
         checked = as_actions(actions, self._size)
         matches.check(matches.rows, checked)
         out = self._new_step() if self._copy else self._buffers
+        matches.make_room()
         if self._threads == 1:
-            matches.make_room(matches.run(matches.rows, checked, self._for_win, True, tuple(out)))
+            matches.run(matches.rows, checked, self._for_win, True, tuple(vars(out).values()))
         else:
-            matches.make_room(self._run_in_threads(checked, out))
+            self._run_in_threads(checked, out)
         if self.render_mode == "human":
             self.render()
         return out
 
-    def _run_in_threads(self, actions: NDArray[np.int64], out: Step) -> int:
-        def run(part: int) -> int:
+    def _run_in_threads(self, actions: NDArray[np.int64], out: Step) -> None:
+        def run(part: int) -> None:
             share = slice(part * self._size // self._threads, (part + 1) * self._size // self._threads)
-            arrays = tuple(array[share] for array in out)
-            return self._matches.run(self._matches.rows[share], actions[share], self._for_win, True, arrays)
+            arrays = tuple(array[share] for array in vars(out).values())
+            self._matches.run(self._matches.rows[share], actions[share], self._for_win, True, arrays)
 
         others = [self._pool.submit(run, part) for part in range(1, self._threads)]
-        return max(run(0), *(other.result() for other in others))
+        try:
+            run(0)
+        finally:  # also after Ctrl-C, no thread may still be stepping when the next call begins
+            for other in others:
+                other.result()
 
     def sample_actions(self) -> NDArray[np.int64]:
         """A uniformly random legal action for each environment, repeatable from the seed."""

@@ -84,7 +84,7 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
 
 
 @contextmanager
-def exclusive(path: Path) -> Iterator[None]:
+def exclusive(path: Path, wait_seconds: float = 0) -> Iterator[None]:
     """Keep other processes from writing `path` meanwhile. The lock dies with its process."""
     import filelock
 
@@ -92,7 +92,7 @@ def exclusive(path: Path) -> Iterator[None]:
     with explained("write", path):
         path.parent.mkdir(parents=True, exist_ok=True)
         try:
-            lock.acquire(timeout=0)
+            lock.acquire(timeout=wait_seconds, poll_interval=0.005)
         except filelock.Timeout:
             raise HanafudaError(f"{path} is being written by another process.") from None
     try:

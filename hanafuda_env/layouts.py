@@ -114,3 +114,6 @@ class Layout(Mapping[str, slice]):
         return "\n".join(lines)
 
     _repr_markdown_ = __str__
+
+    def __repr__(self) -> str:
+        return f"<Layout of {self.size} numbers in {len(self)} fields>"

@@ -1,7 +1,8 @@
 """Many matches in one array. The batch, the Gymnasium environments and the arena stand on this."""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,7 +15,8 @@ from hanafuda_env.setups import Setup
 Rows = NDArray[np.int64]
 
 
-class Step(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Step:
     """What a step of N matches gave. Where `done`, the first three are already of the next match."""
 
     player: NDArray[np.int64]  # [N] who moves next
@@ -99,20 +101,21 @@ class Matches:
             error = illegal_action(self.setup, actions[line], self.game(rows[line]).legal_actions())
             raise HanafudaError(f"Environment {rows[line]}: {error}")
 
-    def run(self, rows: Rows, actions: Rows, for_win: bool, self_play: bool, out: tuple[Any, ...]) -> int:
-        """Play checked actions. Give the result to `make_room` before the next call."""
+    def run(self, rows: Rows, actions: Rows, for_win: bool, self_play: bool, out: tuple[Any, ...]) -> None:
+        """Play checked actions into a Step's arrays. Call `make_room` first."""
         table = self.setup.table
-        return many.step(self.states, table, rows, actions, self.moves, self.lengths, for_win, self_play, out)
+        many.step(self.states, table, rows, actions, self.moves, self.lengths, for_win, self_play, out)
 
-    def make_room(self, longest: int) -> None:
-        if longest >= self.moves.shape[1]:
+    def make_room(self) -> None:
+        if self.lengths.max() >= self.moves.shape[1]:
             self.moves = np.concatenate([self.moves, np.zeros_like(self.moves)], axis=1)
 
     def step(self, rows: Rows, actions: Rows, for_win: bool = False) -> Step:
         """Step some matches. One that ends stays over, and the result has no observations."""
         self.check(rows, actions)
         out = empty_step(len(rows), 0, 0, self.setup.players)
-        self.make_room(self.run(rows, actions, for_win, False, tuple(out)))
+        self.make_room()
+        self.run(rows, actions, for_win, False, tuple(vars(out).values()))
         return out
 
     def observe(

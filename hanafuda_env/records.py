@@ -14,7 +14,7 @@ from hanafuda_env.deals import read_deals, write_deal
 from hanafuda_env.engine.state import NOBODY
 from hanafuda_env.errors import HanafudaError, found_in, whole
 from hanafuda_env.events import chance_outcomes
-from hanafuda_env.files import PathLike, as_path, is_file, open_text, replacing
+from hanafuda_env.files import PathLike, as_path, exclusive, is_file, open_text, replacing, write_atomically
 from hanafuda_env.game import Game
 from hanafuda_env.rulebook import Rules
 from hanafuda_env.schema import Schema, Switch, Whole, check_format, tidy_keys
@@ -22,6 +22,7 @@ from hanafuda_env.seeds import MAX_SEED, resolve_seed
 from hanafuda_env.setups import Setup, make_setup
 
 RECORD_FORMAT = 1
+WAIT_SECONDS = 10  # for another writer of the same file
 MAX_OUTCOME = 2**31 - 1
 MAX_LINE_CHARACTERS = 8_000_000  # a match of the most rounds takes about half of it
 
@@ -103,10 +104,15 @@ class Record:
         """Write the file atomically; with `append`, as one more match after those in it."""
         target = as_path(path)
         line = to_line(self)
-        with replacing(target) as file:
-            if append and is_file(target):
-                for _, earlier in read_lines(target):
-                    file.write(earlier.rstrip("\n").encode() + b"\n")
+        if not append:
+            write_atomically(target, line)
+            return
+        with exclusive(target, WAIT_SECONDS), replacing(target) as file:
+            last = None
+            for last in read_lines(target) if is_file(target) else ():
+                file.write(last[1].rstrip("\n").encode() + b"\n")
+            if last:  # behind a cut-off line, or in a file of something else, the match could not be read
+                from_line(last[1], f"{target}, line {last[0]}")
             file.write(line)
 
 
@@ -149,7 +155,7 @@ def to_line(record: Record) -> bytes:
 
 @functools.lru_cache(maxsize=16)
 def _stored_setup(game: str, rules: str, players: int, rounds: int) -> Setup:
-    return make_setup(game, {**json.loads(rules), "preset": "none"}, players, rounds)
+    return make_setup(game, tidy_keys(json.loads(rules)) | {"preset": "none"}, players, rounds)
 
 
 def from_line(text: str, source: str) -> Record:

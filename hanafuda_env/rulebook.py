@@ -54,8 +54,8 @@ class Rules(Schema):
         return []
 
     def to_dict(self) -> dict[str, Any]:
-        """Every value, as records and checkpoints store them."""
-        return self.model_dump(mode="json")
+        """Every value, as records and checkpoints store them. It can be passed back as rules."""
+        return {"preset": "none", **self.model_dump(mode="json")}
 
 
 RulesLike = Rules | PathLike | Mapping[str, Any] | None
@@ -71,11 +71,12 @@ def _changed_yaku(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[s
     return table
 
 
-def _changed(spec: GameSpec, base: dict[str, Any], changes: Mapping[str, Any], source: str) -> Rules:
-    merged = {**base, **changes}
+def _changed(spec: GameSpec, base: Rules, changes: Mapping[str, Any], source: str) -> Rules:
+    values = base.model_dump(mode="json")
+    merged = {**values, **changes}
     if isinstance(changes.get("yaku"), Mapping):
         with found_in(source):
-            merged["yaku"] = _changed_yaku(base.get("yaku", {}), changes["yaku"])
+            merged["yaku"] = _changed_yaku(values.get("yaku", {}), changes["yaku"])
     return spec.rules_type.parse(merged, source)
 
 
@@ -90,7 +91,7 @@ def _from_table(spec: GameSpec, table: Mapping[str, Any], source: str) -> Rules:
         preset = one_of("preset", changes.pop("preset", spec.presets[0]), [*spec.presets, "none"])
     if preset == "none":
         return spec.rules_type.parse(changes, source)
-    return _changed(spec, _preset(spec, preset).to_dict(), changes, source)
+    return _changed(spec, _preset(spec, preset), changes, source)
 
 
 @functools.cache
@@ -124,4 +125,4 @@ def rules(game: str = "koikoi", rules: RulesLike = None, **changes: Any) -> Rule
     """A rules object: a preset, a TOML file or other rules, with any of their keys changed."""
     spec = find_game(game)
     base = find_rules(spec, rules)
-    return _changed(spec, base.to_dict(), tidy_keys(changes), "rules") if changes else base
+    return _changed(spec, base, tidy_keys(changes), "rules") if changes else base

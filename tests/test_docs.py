@@ -27,7 +27,7 @@ def config_rows(model=Config, prefix=""):
             continue
         default = "the game's" if field.default is None else f"`{json.dumps(field.default)}`"
         limits = [getattr(rule, end) for end in ("ge", "le") for rule in field.metadata if hasattr(rule, end)]
-        span = " to ".join(f"{limit:,}" if limit < 10**9 else f"{limit:.0e}" for limit in limits)
+        span = " to ".join(f"{limit:,}" for limit in limits)
         yield f"| `{prefix}{name}` | {default} | {span} | {field.description} |"
 
 

@@ -59,4 +59,4 @@ def test_only_public_names_are_used(path):
     assert used
     assert [name for package, name in used if name not in importlib.import_module(package).__all__] == []
     attributes = {node.attr for node in ast.walk(ast.parse(source)) if isinstance(node, ast.Attribute)}
-    assert {name for name in attributes if name.startswith("_")} <= {"_asdict"}
+    assert {name for name in attributes if name.startswith("_")} == set()

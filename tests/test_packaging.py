@@ -20,7 +20,17 @@ LAYERS = ["hanafuda_env", "agents/hanafuda_agents", "training/hanafuda_training"
 def test_the_public_names_are_these():
     # A name here is a promise: add to these lists with care, and never take from them.
     assert set(hanafuda_env.__all__) == {
-        *("Event", "Game", "HanafudaError", "Record", "Rules", "Step", "View", "__version__"),
+        *(
+            "Event",
+            "Game",
+            "HanafudaError",
+            "HanafudaNotice",
+            "Record",
+            "Rules",
+            "Step",
+            "View",
+            "__version__",
+        ),
         *("card", "card_name", "env", "layout", "picture", "read_records", "rules", "vector", "yaku"),
     }
     assert set(hanafuda_agents.__all__) == {"Agent", "AgentError", "arena", "load", "network", "save"}

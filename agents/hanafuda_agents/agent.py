@@ -141,7 +141,12 @@ def _legal_choice(agent: Agent, position: Any, choice: object) -> int:
 def checked_act(agent: Agent, game: Game) -> int:
     """The agent's legal action, or an AgentError that names it and carries the record."""
     try:
-        return _legal_choice(agent, game, agent.act(game.clone()))
+        given = agent._given(game)
+        if type(agent).act is Agent.act:
+            return _legal_choice(agent, game, agent.choose(given))
+        # An agent that overrides act() wants a Game, so a fair one gets a made-up one.
+        world: Any = given.sample(agent._draw_seed()) if isinstance(given, View) else given
+        return _legal_choice(agent, game, agent.act(world))
     except AgentError as error:
         error.record = error.record or (game.record() if game._has_past else None)
         raise

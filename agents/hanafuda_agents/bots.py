@@ -83,7 +83,7 @@ class Searcher(Bot):
 class Hard(Searcher):
     name = "hard"
 
-    def __init__(self, simulations: int = 4000) -> None:
+    def __init__(self, simulations: int = 5000) -> None:
         self.simulations = whole("simulations", simulations, 1, 2_000_000)
 
     def _options(self) -> Mapping[str, Any]:

@@ -40,11 +40,18 @@ class Checkpoint:
     version: int
 
 
+def _are_finite(network: nn.Module, weights: Mapping[str, Tensor]) -> bool:
+    """Parameters only: a buffer may hold an infinity on purpose, for masking."""
+    return all(weights[name].isfinite().all() for name, _ in network.named_parameters() if name in weights)
+
+
 def write_checkpoint(
     network: object, path: Path, setup: Setup, version: int, info: Mapping[str, Any]
 ) -> None:
     if not isinstance(network, nn.Module):
         raise HanafudaError(f"Expected a torch.nn.Module to save, not {brief(network)}.")
+    if not _are_finite(network, network.state_dict()):
+        raise HanafudaError(f"The network's weights are not all finite numbers, so {path} is left as it was.")
     setup.layouts(version)
     own = network if type(network) is Network else None
     if own and (own.game, own.players, own.version) != (setup.spec.name, setup.players, version):
@@ -57,7 +64,7 @@ def write_checkpoint(
         rules=setup.rules.to_dict() | {"rounds": setup.rounds},
         observation_version=version,
         network=own.shape if own else None,
-        network_class=type(network).__qualname__,
+        network_class=f"{type(network).__module__}:{type(network).__qualname__}",
         written_by=__version__,
         info=dict(info),
     )
@@ -73,7 +80,7 @@ def _check_fit(network: nn.Module, weights: Mapping[str, Tensor], path: Path) ->
 
 def load_weights(network: nn.Module, weights: Mapping[str, Tensor], path: Path) -> None:
     _check_fit(network, weights, path)
-    if not all(tensor.float().isfinite().all() for tensor in weights.values()):
+    if not _are_finite(network, weights):
         raise HanafudaError(f"The weights in {path} are not all finite numbers.")
     network.load_state_dict(weights)
 

@@ -36,6 +36,13 @@ def _spaces(duels: Duels) -> tuple[spaces.Space[Any], spaces.Space[Any]]:
     return spaces.Box(*duels.layout.bounds(), dtype=np.float32), spaces.Discrete(duels.setup.spec.num_actions)
 
 
+def _check_reset(seed: int | None, options: Info | None) -> int | None:
+    for key in ("deals", "reset_mask"):  # other environments act on these, so ignoring them would mislead
+        if options and key in options:
+            raise HanafudaError(f"This environment's reset takes no {key}.")
+    return None if seed is None else resolve_seed(seed)
+
+
 class GymEnv(gymnasium.Env[Observation, Any]):
     """An episode is a match. The options are those of `Duels`."""
 
@@ -60,7 +67,7 @@ class GymEnv(gymnasium.Env[Observation, Any]):
         }
 
     def reset(self, *, seed: int | None = None, options: Info | None = None) -> tuple[Observation, Info]:
-        seed = None if seed is None else resolve_seed(seed)
+        seed = _check_reset(seed, options)
         super().reset(seed=seed)
         self._duels.reset(seed)
         return self._present()
@@ -111,9 +118,7 @@ class GymVectorEnv(VectorEnv[Observation, Any, NDArray[Any]]):
         return observation, info | {f"_{key}": np.ones(self.num_envs, np.bool_) for key in info}
 
     def reset(self, *, seed: int | None = None, options: Info | None = None) -> tuple[Observation, Info]:
-        if options and "reset_mask" in options:
-            raise HanafudaError("This environment resets its episodes itself; it takes no reset_mask.")
-        seed = None if seed is None else resolve_seed(seed)
+        seed = _check_reset(seed, options)
         super().reset(seed=seed)
         self._duels.reset(seed)
         return self._present()

@@ -111,7 +111,8 @@ def _from_user(source: Any, name: str, options: dict[str, Any]) -> Agent:
 
 
 def _is_network(source: object) -> bool:
-    return "torch" in sys.modules and isinstance(source, sys.modules["torch"].nn.Module)
+    torch = sys.modules.get("torch")
+    return torch is not None and isinstance(source, torch.nn.Module) and not isinstance(source, Agent)
 
 
 def _from_name(name: str, options: dict[str, Any]) -> Agent:

@@ -3,8 +3,8 @@
 from pathlib import Path
 
 from hanafuda_env import HanafudaError, Record, read_records
-from hanafuda_env.files import as_path, is_file, open_text, write_atomically
-from hanafuda_env.records import to_line
+from hanafuda_env.files import as_path, exclusive, is_file, open_text, write_atomically
+from hanafuda_env.records import WAIT_SECONDS, to_line
 
 
 class Recording:
@@ -30,8 +30,9 @@ class Recording:
 
     def save(self, record: Record) -> None:
         # The file is read afresh, as another table may have added a match to it meanwhile.
-        lines, line = self._lines(), to_line(record)
-        place = max((place for place, one in enumerate(lines) if one == self._saved), default=len(lines))
-        lines[place : place + 1] = [line]
-        write_atomically(self.path, b"".join(lines))
+        with exclusive(self.path, WAIT_SECONDS):
+            lines, line = self._lines(), to_line(record)
+            place = max((place for place, one in enumerate(lines) if one == self._saved), default=len(lines))
+            lines[place : place + 1] = [line]
+            write_atomically(self.path, b"".join(lines))
         self._saved, self.match = line, place + 1

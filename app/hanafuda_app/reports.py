@@ -87,7 +87,7 @@ def _keep_fault(record: Record) -> None:
         with contextlib.suppress(HanafudaError):
             record.save(path)
             _say(f"The match up to that decision is in {path}. To see it: hanafuda replay {path}")
-            _say(f"To repeat the fault: agent.act(next(hanafuda_env.read_records({str(path)!r})).final())")
+            _say(f"To ask it again: agent.act(next(hanafuda_env.read_records({str(path)!r})).final())")
             return
 
 

@@ -78,7 +78,13 @@ def conceal(state: State, seat: int) -> None:
 
 @_per_game
 def resample(state: State, rules: Rules, seat: int) -> None:
-    """Fill a concealed state, using `state.rng`, with a world that fits what the seat knows."""
+    """Fill in all that `conceal` wipes, uniformly among the worlds that fit, using `state.rng`."""
+    raise NotImplementedError
+
+
+@_per_game
+def plausibility(state: State, seat: int) -> float:
+    """How well the others' play so far fits the hands that this world gives them, above 0 and up to 1."""
     raise NotImplementedError
 
 

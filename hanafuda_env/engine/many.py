@@ -44,19 +44,17 @@ def step(
     for_win: bool,
     self_play: bool,
     out: tuple[Array, ...],
-) -> int:
-    """Play legal actions, fill `out` (a Step's arrays) and return the longest match's length.
+) -> None:
+    """Play legal actions and fill `out`, a Step's arrays. `moves` must have room for one more each.
 
     Only with `self_play` does an ended match give way to the next, and is the mover's side written.
     """
     player, observation, mask, rewards, done, truncated, round_done, final_scores = out
-    longest = 0
     for line in range(len(rows)):
         row = rows[line]
         state = states[row]
         moves[row, lengths[row]] = actions[line]
         lengths[row] += 1
-        longest = max(longest, lengths[row])
         ended = match.advance(state, rules[0], actions[line])
         over = state.status != PLAYING
         round_done[line], done[line], truncated[line] = ended, over, state.status == CUT_OFF
@@ -69,7 +67,6 @@ def step(
                 lengths[row] = 0
             _show(state, rules[0], state.player, observation[line], mask[line])
         player[line] = state.player
-    return longest
 
 
 @kernel

@@ -36,7 +36,7 @@ def next_word(state: State) -> Any:
 
 @compiled
 def scale(word: Any, limit: int) -> Any:
-    """A random word as a number below `limit`; for 64 or less the bias is under 2**-50."""
+    """A random word as a number below `limit`; `limit` is at most 256, and the bias under 2**-48."""
     return np.int64(((word >> np.uint64(8)) * np.uint64(limit)) >> np.uint64(56))
 
 

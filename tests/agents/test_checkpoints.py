@@ -11,6 +11,7 @@ import torch
 
 import hanafuda_env
 from hanafuda_agents import load, save
+from hanafuda_agents.tensors import read_tensors, write_tensors
 from hanafuda_env import Game, HanafudaError
 from hanafuda_env.errors import HanafudaNotice
 from tests.agents.support import small_network
@@ -132,9 +133,9 @@ def test_a_huge_shape_in_a_small_file_is_refused_before_it_takes_memory(path):
 
 @pytest.mark.parametrize("value", [float("nan"), float("inf")])
 def test_weights_that_are_not_finite_are_refused(path, value):
-    network = small_network()
-    next(network.parameters()).data.view(-1)[0] = value
-    save(network, path)
+    header, weights = read_tensors(path, "checkpoint", 1)
+    weights["value.weight"].view(-1)[0] = value
+    write_tensors(path, "checkpoint", 1, header, weights)
     assert "not all finite" in refusal(path)
 
 

@@ -7,11 +7,14 @@ from scipy.stats import chisquare
 
 import hanafuda_env
 from hanafuda_env import Game, HanafudaError
+from hanafuda_env.engine import many
 from tests.support import every_table, snapshot
 
 
 def run(batch, steps):
-    return [[array.tobytes() for array in batch.step(batch.sample_actions())] for _ in range(steps)]
+    return [
+        [array.tobytes() for array in vars(batch.step(batch.sample_actions())).values()] for _ in range(steps)
+    ]
 
 
 def rewards_for(reward, before, game):
@@ -77,7 +80,7 @@ def test_a_long_match_keeps_its_whole_history(threads):
 def test_a_step_has_the_stated_shapes_and_types(table):
     batch = hanafuda_env.vector(**table, num_envs=5, seed=0)
     for step in (batch.reset(), batch.step(batch.sample_actions())):
-        assert {name: (array.shape, array.dtype) for name, array in step._asdict().items()} == {
+        assert {name: (array.shape, array.dtype) for name, array in vars(step).items()} == {
             "player": ((5,), np.int64),
             "observation": ((5, batch.observation_size), np.float32),
             "action_mask": ((5, batch.num_actions), np.bool_),
@@ -95,14 +98,14 @@ def test_a_step_has_the_stated_shapes_and_types(table):
 def test_later_steps_overwrite_a_steps_arrays_only_without_copy(copy):
     batch = hanafuda_env.vector(num_envs=4, seed=0, copy=copy)
     step = batch.step(batch.sample_actions())
-    kept = [array.tobytes() for array in step]
+    kept = [array.tobytes() for array in vars(step).values()]
     run(batch, 5)
-    assert ([array.tobytes() for array in step] == kept) == copy
+    assert ([array.tobytes() for array in vars(step).values()] == kept) == copy
 
 
 def test_writing_to_a_steps_arrays_or_a_games_copy_does_not_disturb_the_batch():
     batch, twin = (hanafuda_env.vector(num_envs=4, seed=0, copy=False) for _ in range(2))
-    for array in (*batch.reset(), *batch.step(batch.sample_actions())):
+    for array in (*vars(batch.reset()).values(), *vars(batch.step(batch.sample_actions())).values()):
         array[...] = 1
     game = batch.game(0)
     game.step(game.legal_actions()[0])
@@ -177,3 +180,21 @@ def test_sampled_actions_are_uniform_among_the_legal_ones():
 def test_a_batchs_match_is_the_game_of_its_seed():
     game = hanafuda_env.vector(num_envs=2, seed=0).game(1)
     assert snapshot(Game(seed=game.record().seed)) == snapshot(game)
+
+
+def test_a_step_that_ctrl_c_cuts_short_leaves_the_batch_sound(monkeypatch):
+    batch = hanafuda_env.vector("koikoi", num_envs=2, rounds=30, seed=0)
+    batch.reset()
+    kernel = many.step
+
+    def interrupted(*arguments):
+        kernel(*arguments)
+        raise KeyboardInterrupt  # Python hears Ctrl-C just as compiled code returns
+
+    monkeypatch.setattr(many, "step", interrupted)
+    played = []
+    for _ in range(140):
+        played.append(batch.sample_actions())
+        with pytest.raises(KeyboardInterrupt):
+            batch.step(played[-1])
+    assert [batch.game(row).record().actions for row in range(2)] == list(zip(*played, strict=True))

@@ -1,8 +1,10 @@
 import dataclasses
 import json
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+import hanafuda_env
 from hanafuda_env import Game, HanafudaError, read_records
 from tests.support import DATA, every_table, play_out, positions, snapshot
 
@@ -153,3 +155,29 @@ def test_a_path_that_cannot_be_read_or_written_is_named(path):
         next(read_records(path))
     with pytest.raises(HanafudaError, match="not a regular file"):
         Game().record().save(path.parent)
+
+
+def test_matches_appended_at_the_same_time_are_all_kept(tmp_path):
+    path = tmp_path / "shared.jsonl"
+    records = [Game(seed=seed).record() for seed in range(30)]
+    with ThreadPoolExecutor(3) as pool:
+        list(pool.map(lambda record: record.save(path, append=True), records))
+    assert sorted(record.seed for record in read_records(path)) == list(range(30))
+
+
+@pytest.mark.parametrize("text", ['{"format":1,"game":"koi', "my thesis\n\n"])
+def test_nothing_is_appended_where_it_could_not_be_read(tmp_path, text):
+    path = tmp_path / "other.jsonl"
+    path.write_text(text)
+    with pytest.raises(HanafudaError, match="not a match record"):
+        Game().record().save(path, append=True)
+    assert path.read_text() == text
+
+
+@pytest.mark.parametrize("preset", ["classic", "japan"])
+def test_stored_rules_give_the_same_rules_in_any_order_of_keys(preset):
+    rules = hanafuda_env.rules(
+        "koikoi", preset, yaku={"hanami": False, "birds": {"cards": [4, 12], "points": 2}}
+    )
+    stored = json.loads(json.dumps(rules.to_dict(), sort_keys=True))
+    assert hanafuda_env.rules("koikoi", stored) == rules

@@ -12,7 +12,7 @@ from hanafuda_env.setups import Setup, make_setup
 
 CONFIG_FORMAT = 1
 MAX_ROLLOUT_DECISIONS = 4_000_000  # about 6 GB of observations
-MAX_STEPS = 10**13
+MAX_STEPS = 10**12
 
 
 def _key(default: Any, description: str, low: float | None = None, high: float | None = None) -> Any:
@@ -28,9 +28,7 @@ class PPO(Schema):
     final_learning_rate: Number = _key(5e-5, "the rate at the end; it moves there in a line", 0, 1)
     entropy: Number = _key(0.05, "the entropy bonus's weight at the start", 0, 10)
     final_entropy: Number = _key(0.02, "its weight at the end; it moves there in a line", 0, 10)
-    sharpening: Number = _key(
-        0.25, "the last share of the run, in which `entropy` is a penalty instead", 0, 1
-    )
+    sharpening: Number = _key(0.2, "the last share of the run, in which `entropy` is a penalty instead", 0, 1)
     clip: Number = _key(0.2, "how far an update may move an action's probability ratio from 1", 0.001, 10)
     value_weight: Number = _key(0.5, "the value loss's weight", 0, 100)
     max_grad_norm: Number = _key(1.0, "gradients are scaled down to this norm", 0.001, 1000)
@@ -38,7 +36,7 @@ class PPO(Schema):
     round_discount: Number = _key(
         1.0, "further discount at a round's end; 0 plays each round for itself", 0, 1
     )
-    gae_lambda: Number = _key(0.75, "GAE's lambda, along each seat's own decisions", 0, 1)
+    gae_lambda: Number = _key(0.65, "GAE's lambda, along each seat's own decisions", 0, 1)
     reward_scale: Number = _key(1.0, "rewards are multiplied by this; about 0.1 suits `points`", 1e-6, 1000)
 
     @model_validator(mode="after")
@@ -71,7 +69,7 @@ class Config(Schema):
     reward: Annotated[Literal["points", "win"], AnyCase] = _key("win", "`points` or `win`")
     observation_version: Whole = _key(0, "the observation's layout")
     learner: Annotated[Literal["ppo"], AnyCase] = _key("ppo", "the algorithm")
-    steps: Whole = _key(16_000_000, "decisions to play, rounded up to whole rollouts", 1, MAX_STEPS)
+    steps: Whole = _key(10_000_000, "decisions to play, rounded up to whole rollouts", 1, MAX_STEPS)
     seed: Whole = _key(0, "seeds the weights, the deals and the sampling", 0, 2**63 - 1)
     device: Annotated[Literal["cpu", "cuda", "auto"], AnyCase] = _key("cpu", "`cpu`, `cuda` or `auto`")
     precision: Annotated[Literal["float32", "bfloat16", "auto"], AnyCase] = _key(
@@ -92,7 +90,7 @@ class Config(Schema):
         setup = self.setup()
         setup.layouts(self.observation_version)
         name = setup.rules.name
-        rules = name if name != "custom" else {"preset": "none", **setup.rules.to_dict()}
+        rules = name if name != "custom" else setup.rules.to_dict()
         filled = {"game": setup.spec.name, "rules": rules, "players": setup.players, "rounds": setup.rounds}
         return self.model_copy(update=filled)
 

@@ -66,7 +66,8 @@ class Learner:
         return scalars
 
     def save_checkpoint(self, path: Path) -> None:
-        info = {"steps": self.steps, "seed": self.config.seed, "reward": self.config.reward}
+        info: dict[str, Any] = {"steps": self.steps, "seed": self.config.seed, "reward": self.config.reward}
+        info["precision"] = str(self.selfplay.precision).removeprefix("torch.")
         write_checkpoint(self.network, path, self.setup, self.config.observation_version, info)
 
     def save_snapshot(self, path: Path) -> None:

@@ -17,7 +17,7 @@ from torch.utils.tensorboard import SummaryWriter
 from hanafuda_agents import Agent
 from hanafuda_agents.progress import progress_bar
 from hanafuda_agents.tournament.results import Pair
-from hanafuda_env.errors import printable
+from hanafuda_env.errors import HanafudaError, printable
 from hanafuda_env.files import exclusive, is_file, write_atomically
 from hanafuda_training.config import Config
 from hanafuda_training.evaluation import evaluate, load_opponents
@@ -39,6 +39,8 @@ def run(config: Config, folder: RunFolder, resume: bool, progress: bool) -> tupl
         folder.check(config, resume)  # again, now that no other run can be starting here
         if resume and is_file(folder.snapshot):
             learner.load_snapshot(folder.snapshot)
+        if learner.steps >= config.steps + learner.steps_an_update:
+            raise HanafudaError(f"Cannot resume: steps is {config.steps:,}, but {learner.steps:,} are done.")
         folder.write_config(config)
         if progress:
             start = f"Resuming at {learner.steps:,} of" if learner.steps else "Training for"

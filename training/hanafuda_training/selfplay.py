@@ -58,9 +58,10 @@ class SelfPlay:
         self._step = batch.reset()
         self._against_pool = np.arange(envs) < round(config.pool.share * envs)
         self._learner_seat = np.arange(envs) % batch.players
-        size, precision = (steps, envs), choose_precision(config.precision, device)
+        self.precision = choose_precision(config.precision, device)
+        size = steps, envs
         self._rollout = Rollout(
-            observation=torch.empty(*size, batch.observation_size, dtype=precision, device=device),
+            observation=torch.empty(*size, batch.observation_size, dtype=self.precision, device=device),
             mask=torch.empty(*size, batch.num_actions, dtype=torch.bool, device=device),
             action=np.empty(size, np.int64),
             probability=np.empty(size, np.float32),

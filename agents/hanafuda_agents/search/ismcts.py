@@ -17,13 +17,14 @@ from hanafuda_env.engine import interface, match
 from hanafuda_env.engine.bits import count, first, has, only, rest
 from hanafuda_env.engine.jit import Array, Rules, State, compiled, kernel
 from hanafuda_env.engine.memory import SCRATCH, copy_of, scratch
-from hanafuda_env.engine.rng import mix, stream
+from hanafuda_env.engine.rng import below, mix, stream
 from hanafuda_env.engine.state import PLAYING
 
-EXPLORATION = 0.3
+EXPLORATION = 0.2
 FAVOURITE_PRIOR = 0.7
-VISITS_TO_BRANCH = 8  # until then a node plays its favourite, as a playout would
+VISITS_TO_BRANCH = 48  # until then a node plays its favourite, as a playout would
 RATING_TRUST = 20  # the best-rated root action's lead over the worst, in one world's noise between two
+MAX_DRAWS = 32  # for one world; then the last will do
 MAX_DEPTH = 64
 
 # Nodes and their edges share one hash table: an edge's key is made from its node's and its action.
@@ -104,6 +105,15 @@ def simulate(world: State, rules: Rules, action: int, tree: Array, path: Array) 
 
 
 @compiled
+def draw_world(world: State, rules: Rules, seat: int) -> None:
+    """A world that fits the seat's view, drawn about as often as it explains the others' play."""
+    for _ in range(MAX_DRAWS):
+        interface.resample(world, rules, seat)
+        if below(world, 100) < 100 * interface.plausibility(world, seat):
+            return
+
+
+@compiled
 def write_head_starts(view: State, rules: Rules, out: Array) -> None:
     """From 0 for the best-rated action down to -1 for the worst."""
     legal = interface.legal(view, rules)
@@ -128,13 +138,13 @@ def choose(states: Array, rules: Array, seed: Any, simulations: int, tree: Array
     for action in range(SCRATCH):
         totals[action] = 0.0
     halvings = math.ceil(math.log2(count(candidates)))
+    sampled = copy_of(view)
     worlds, compared, squares = 0, 0, 0.0
     while rest(candidates):
         for _ in range(max(1, simulations // (halvings * count(candidates)))):
-            sampled = copy_of(view)
             sampled.rng = stream(seed, worlds)
             worlds += 1
-            interface.resample(sampled, rules[0], seat)
+            draw_world(sampled, rules[0], seat)
             actions, previous = candidates, 0.0
             while actions:
                 value = simulate(copy_of(sampled), rules[0], first(actions), tree, path)

@@ -69,6 +69,26 @@ def _repeatable(seed: int) -> Iterator[None]:
         yield
 
 
+def _duties(agent: Agent, seats_of_a: NDArray[np.int64]) -> list[NDArray[np.bool_]]:
+    """The matches that each copy of an agent plays.
+
+    A user's agent may remember what it was shown, so no copy of it meets one deal from two seats.
+    """
+    if type(agent)._act_rows is Agent._act_rows:
+        return [seats_of_a == seat for seat in np.unique(seats_of_a)]
+    return [np.ones(len(seats_of_a), np.bool_)]
+
+
+def _ready_copy(agent: Agent, setup: Setup, seed: int, in_place: bool) -> Agent:
+    agent = agent if in_place else copy.deepcopy(agent)
+    try:
+        agent.reseed(seed)
+    except Exception as error:
+        raise AgentError(f"The agent {agent.name} raised {describe(error)}") from error
+    agent._prepare(setup)
+    return agent
+
+
 def play_chunk(
     chunk: Chunk, agents: tuple[Agent, Agent], keep_records: bool, in_place: bool = False
 ) -> Outcome:
@@ -81,16 +101,14 @@ def play_chunk(
     seats_of_a = chunk.seats_of_a()
     seconds, moves = [0.0, 0.0], [0, 0]
     with _repeatable(chunk_seed):
-        players = [agent if in_place else copy.deepcopy(agent) for agent in agents]
-        for side, agent in enumerate(players):
-            try:
-                agent.reseed(derive_seed(chunk_seed, side))
-            except Exception as error:
-                raise AgentError(f"The agent {agent.name} raised {describe(error)}") from error
-            agent._prepare(setup)
+        players = [
+            (side, duty, _ready_copy(agent, setup, derive_seed(chunk_seed, side, number), in_place))
+            for side, agent in enumerate(agents)
+            for number, duty in enumerate(_duties(agent, seats_of_a))
+        ]
         while (matches.player >= 0).any():
-            for side, agent in enumerate(players):
-                rows = np.flatnonzero((matches.player >= 0) & ((matches.player != seats_of_a) == side))
+            for side, duty, agent in players:
+                rows = np.flatnonzero(duty & (matches.player >= 0) & ((matches.player != seats_of_a) == side))
                 if not len(rows):
                     continue
                 start = time.perf_counter()

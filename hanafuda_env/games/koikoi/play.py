@@ -45,7 +45,7 @@ def deal(state: State, rules: Rules, log: Log) -> bool:
         return False
     state.turn = 0
     for seat in range(2):
-        state.calls[seat] = state.totals[seat] = state.played[seat] = 0
+        state.calls[seat] = state.totals[seat] = state.played[seat] = state.passed_over[seat] = 0
     if max(luck) > 0:
         state.phase, state.player = k.LUCKY, 0 if luck[0] else 1
     else:
@@ -162,6 +162,7 @@ def play_from_hand(state: State, card: int, log: Log) -> bool:
     state.hands[seat] &= ~only(card)
     state.hand_sizes[seat] -= 1
     state.played[seat] |= only(card)
+    state.passed_over[seat] |= 0 if matches(state.field, card) else state.field
     emit(log, k.PLAYED, seat, only(card), 0, 0)
     return match_card(state, card, k.PICK_HAND, log)
 

@@ -12,6 +12,10 @@ from hanafuda_env.rulebook import MAX_POINTS, Points, Rules, whole_or
 from hanafuda_env.schema import AnyCase, Switch, Whole
 
 MONTH_YAKU = "tsukifuda"
+_USUAL = (
+    *("goko", "shiko", "ame-shiko", "sanko", "ino-shika-cho", "hanami", "tsukimi"),
+    *("akatan", "aotan", "kasane", "tane", "tanzaku", "kasu"),
+)
 _VIEWING = ("hanami", "tsukimi")
 
 
@@ -42,7 +46,9 @@ class KoiKoiRules(Rules):
     @field_validator("yaku", mode="plain")
     @classmethod
     def _read_yaku(cls, table: Any) -> tuple[Yaku, ...]:
-        return parse_yaku(table, MAX_YAKU - 1)  # one place is kept for the month's yaku
+        found = parse_yaku(table, MAX_YAKU - 1)  # one place is kept for the month's yaku
+        # In one order whatever the file's, so that the same rules are equal and break ties alike.
+        return tuple(sorted(found, key=lambda one: ((*_USUAL, one.name).index(one.name), one.name)))
 
     @field_serializer("yaku")
     def _write_yaku(self, yaku: Any) -> Any:

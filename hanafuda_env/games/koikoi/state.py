@@ -41,6 +41,7 @@ STATE = state_dtype(
         ("calls", np.int64, (2,)),  # koi-koi calls in this round
         ("totals", np.int64, (2,)),  # yaku totals, as of each seat's last turn or call
         ("played", np.int64, (2,)),  # cards that have left each hand
+        ("passed_over", np.int64, (2,)),  # field cards that lay there when a seat played and took nothing
     ],
 )
 

@@ -13,6 +13,7 @@ from hanafuda_env.games.koikoi.standing import if_round_goes_to, prospects
 from hanafuda_env.games.koikoi.state import STATE, opponent
 
 OPPONENT_TAKES = 0.8  # how often the opponent takes a card that it can
+PASSES_A_CAPTURE = 0.1  # how often a player with a contested capture throws another card away instead
 LATER = 0.75  # what a capture put off is worth, against one made now
 
 
@@ -160,6 +161,21 @@ def rate(state: State, rules: Rules, out: Array) -> None:
         out[k.STOP] = 0.0
     else:
         rate_cards(state, rules, out)
+
+
+@interface.supplies(interface.plausibility, STATE)
+def plausibility(state: State, seat: int) -> float:
+    """A player who throws a card away seldom holds a match for the field, unless nobody else can take it."""
+    other = opponent(seat)
+    hand = state.hands[other]
+    elsewhere = ~(hand | state.field | state.captures[0] | state.captures[1])
+    weight = 1.0
+    passed = state.passed_over[other]
+    while passed:
+        month = month_mates(first(passed))
+        passed &= ~month
+        weight *= PASSES_A_CAPTURE if hand & month and elsewhere & month else 1.0
+    return weight
 
 
 @interface.supplies(interface.evaluate, STATE)

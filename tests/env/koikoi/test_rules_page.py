@@ -25,7 +25,7 @@ def block(language):
 def test_the_page_gives_every_option_with_its_value_in_each_preset():
     for column, preset in enumerate(PRESETS, start=2):
         stated = tomllib.loads("\n".join(f"{row[0]} = {row[column] or row[2]}" for row in rows("Option")))
-        values = hanafuda_env.rules("koikoi", preset).to_dict()
+        values = hanafuda_env.rules("koikoi", preset).model_dump(mode="json")
         del values["yaku"]
         assert stated == values
 
