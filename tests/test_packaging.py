@@ -66,7 +66,7 @@ def test_the_wheel_trains_holds_an_arena_and_plays_outside_the_checkout(tmp_path
     small = ["steps=512", "ppo.num_envs=16", "evaluation.every=0", "evaluation.final_opponents=[]"]
     python("-m", "hanafuda_app", "train", "quick", *(f"--set={setting}" for setting in small))
     assert "95% interval" in python("-m", "hanafuda_app", "arena", "runs/quick", "random", "--matches=2")
-    assert "The seed was" in python(
+    assert "1 round against quick " in python(
         "-m", "hanafuda_app", "play", "--against=runs/quick", "--rounds=1", typed="1\n" * 40
     )
     where = python("-c", "import hanafuda_env as h; h.picture().save('deck.png'); print(h.__file__)")

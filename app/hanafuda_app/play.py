@@ -6,6 +6,7 @@ from pathlib import Path
 
 import hanafuda_agents
 from hanafuda_agents.agent import Agent, AgentError, checked_act
+from hanafuda_agents.loading import LATEST
 from hanafuda_app.keyboard import Quit, ask, is_interactive
 from hanafuda_app.menu import Menu
 from hanafuda_app.recording import Recording
@@ -26,11 +27,19 @@ _HELP = (
 )
 
 
+def _short(name: str) -> str:
+    """A checkpoint goes by its file's name at the table, and a run's latest by the run's."""
+    path = Path(name)
+    if path.suffix != ".safetensors":
+        return name
+    return (path.name == LATEST and path.parent.name) or path.stem
+
+
 class _Sitting:
     def __init__(self, game: Game, agent: Agent, recording: Recording | None) -> None:
         self._game, self._agent, self._recording = game, agent, recording
         self._opponents = [str(agent.name)] * (game.players - 1)
-        self._screen = Screen(game, ["You", *self._opponents], PERSON)
+        self._screen = Screen(game, ["You", *map(_short, self._opponents)], PERSON)
         self._told = 0  # the events of this round that the person has been shown
 
     def save(self, **info: str) -> None:
