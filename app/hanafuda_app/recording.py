@@ -3,8 +3,8 @@
 from pathlib import Path
 
 from hanafuda_env import HanafudaError, Record, read_records
-from hanafuda_env.files import as_path, exclusive, is_file, open_text, write_atomically
-from hanafuda_env.records import WAIT_SECONDS, to_line
+from hanafuda_env.files import as_path, exclusive, is_file, write_atomically
+from hanafuda_env.records import WAIT_SECONDS, read_lines, to_line
 
 
 class Recording:
@@ -24,9 +24,7 @@ class Recording:
     def _lines(self) -> list[bytes]:
         if not is_file(self.path):
             return []
-        with open_text(self.path) as file:
-            lines = (line.lstrip("\ufeff").strip() for line in file)
-            return [f"{line}\n".encode() for line in lines if line]
+        return [f"{line.strip()}\n".encode() for _, line in read_lines(self.path)]
 
     def save(self, record: Record) -> None:
         # The file is read afresh, as another table may have added a match to it meanwhile.

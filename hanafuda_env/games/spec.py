@@ -25,7 +25,7 @@ class GameSpec:
     deal_sizes: Callable[[int], tuple[int, int]]  # players -> cards in a hand, cards on the field
     redeals: str  # what makes the rules deal again, for a message
     own_actions: tuple[str, ...]  # the names of actions 48 and up
-    choices: Mapping[str, tuple[int, int]]  # rates that training charts: the action, and its alternative
+    charted_actions: Mapping[str, int]  # training charts how often each is taken when it is legal
     phases: tuple[str, ...]
     events: tuple[str, ...]  # kinds 1 and up
     event_names: Callable[[Any], Mapping[str, Sequence[str]]]

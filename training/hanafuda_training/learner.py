@@ -59,7 +59,7 @@ class Learner:
         scalars = {"charts/pool_size": float(len(self.selfplay.pool))}
         if rollout.round_done.any():
             scalars["charts/round_length"] = float(1 / rollout.round_done.mean())
-        for name, (action, _) in self.setup.spec.choices.items():
+        for name, action in self.setup.spec.charted_actions.items():
             offered = rollout.mask[..., action].cpu().numpy() & rollout.by_learner
             if offered.any():
                 scalars[f"charts/{name}_rate"] = float((rollout.action[offered] == action).mean())

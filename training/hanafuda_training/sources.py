@@ -44,7 +44,7 @@ def _with(table: Mapping[str, Any], path: list[str], value: Any) -> dict[str, An
         if key == "rules" and isinstance(inner, str | os.PathLike):
             inner = {"preset": inner} if not is_file(inner) else read_toml(as_path(inner))
         elif isinstance(inner, Rules):
-            inner = {"preset": "none", **inner.to_dict()}
+            inner = inner.to_dict()
         changed[key] = _with(inner if isinstance(inner, Mapping) else {}, path[1:], value)
     elif isinstance(value, Mapping) and isinstance(inner, Mapping):
         changed[key] = tidy_keys(inner) | tidy_keys(value)
