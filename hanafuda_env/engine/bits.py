@@ -80,7 +80,11 @@ def count_pairs(cards: int) -> int:
 def _spread(builder: Any, cards: Any, value: Any) -> Any:
     """A vector with `value` in the lane of each card of the set, and 0 in the others."""
     plane, lanes = ir.VectorType(value.type, CARDS), ir.VectorType(ir.IntType(32), CARDS)
-    flags = builder.bitcast(builder.trunc(cards, ir.IntType(CARDS)), ir.VectorType(ir.IntType(1), CARDS))
+    # Not a cast to a vector of 48 bits: without AVX-512, LLVM aborts on that.
+    halves = builder.bitcast(cards, ir.VectorType(ir.IntType(32), 2))
+    words = builder.shuffle_vector(halves, halves, lanes([card // 32 for card in range(CARDS)]))
+    bits = builder.and_(words, lanes([1 << card % 32 for card in range(CARDS)]))
+    flags = builder.icmp_unsigned("!=", bits, lanes(None))
     seeded = builder.insert_element(plane(None), value, ir.IntType(32)(0))
     return builder.select(flags, builder.shuffle_vector(seeded, seeded, lanes(None)), plane(None))
 
