@@ -64,6 +64,12 @@ def month_mates(card: int) -> int:
 
 
 @compiled
+def within_month(cards: int, month: int) -> int:
+    """Which of a month's four cards are in a set, as a number below 16."""
+    return (cards >> 4 * month) & 0xF
+
+
+@compiled
 def has_whole_month(cards: int) -> bool:
     halves = cards & (cards >> 2)
     return halves & (halves >> 1) & _FIRST_OF_EACH_MONTH != 0
@@ -77,16 +83,20 @@ def count_pairs(cards: int) -> int:
     return count((per_month >> 1) & ~per_month & _FIRST_OF_EACH_MONTH)
 
 
-def _spread(builder: Any, cards: Any, value: Any) -> Any:
-    """A vector with `value` in the lane of each card of the set, and 0 in the others."""
-    plane, lanes = ir.VectorType(value.type, CARDS), ir.VectorType(ir.IntType(32), CARDS)
+def _flags(builder: Any, members: Any, width: int) -> Any:
+    """A vector of whether each number below `width` is in a set."""
+    lanes = ir.VectorType(ir.IntType(32), width)
     # Not a cast to a vector of 48 bits: without AVX-512, LLVM aborts on that.
-    halves = builder.bitcast(cards, ir.VectorType(ir.IntType(32), 2))
-    words = builder.shuffle_vector(halves, halves, lanes([card // 32 for card in range(CARDS)]))
-    bits = builder.and_(words, lanes([1 << card % 32 for card in range(CARDS)]))
-    flags = builder.icmp_unsigned("!=", bits, lanes(None))
-    seeded = builder.insert_element(plane(None), value, ir.IntType(32)(0))
-    return builder.select(flags, builder.shuffle_vector(seeded, seeded, lanes(None)), plane(None))
+    halves = builder.bitcast(members, ir.VectorType(ir.IntType(32), 2))
+    words = builder.shuffle_vector(halves, halves, lanes([number // 32 for number in range(width)]))
+    bits = builder.and_(words, lanes([1 << number % 32 for number in range(width)]))
+    return builder.icmp_unsigned("!=", bits, lanes(None))
+
+
+def _store(context: Any, builder: Any, vector: Any, array_type: Any, array: Any, start: Any) -> Any:
+    data = context.make_array(array_type)(context, builder, array).data
+    builder.store(vector, builder.bitcast(builder.gep(data, [start]), vector.type.as_pointer()), align=1)
+    return context.get_dummy_value()
 
 
 @intrinsic
@@ -94,10 +104,9 @@ def write_plane(_: Any, cards: Any, out: Any, start: Any) -> Any:
     """Write a set of cards to a contiguous float32 `out[start : start + 48]` as ones and zeros."""
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        plane = _spread(builder, args[0], ir.FloatType()(1))
-        data = context.make_array(signature.args[1])(context, builder, args[1]).data
-        builder.store(plane, builder.bitcast(builder.gep(data, [args[2]]), plane.type.as_pointer()), align=4)
-        return context.get_dummy_value()
+        floats = ir.VectorType(ir.FloatType(), CARDS)
+        plane = builder.select(_flags(builder, args[0], CARDS), floats([1.0] * CARDS), floats(None))
+        return _store(context, builder, plane, out, args[1], args[2])
 
     if out.dtype != types.float32 or out.layout != "C":
         return None
@@ -105,22 +114,20 @@ def write_plane(_: Any, cards: Any, out: Any, start: Any) -> Any:
 
 
 @intrinsic
-def add_to_each(_: Any, cards: Any, amount: Any, numbers: Any) -> Any:
-    """Add an amount to each card's number in scratch space."""
+def _write_32(_: Any, members: Any, out: Any, start: Any) -> Any:
+    """Write the lowest 32 bits to contiguous bytes, from `start` on."""
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        plane = _spread(builder, args[0], args[1])
-        target = builder.bitcast(args[2], plane.type.as_pointer())
-        builder.store(builder.fadd(builder.load(target, align=8, typ=plane.type), plane), target, align=8)
-        return context.get_dummy_value()
+        flags = builder.bitcast(builder.trunc(args[0], ir.IntType(32)), ir.VectorType(ir.IntType(1), 32))
+        return _store(context, builder, builder.zext(flags, ir.VectorType(ir.IntType(8), 32)), out, *args[1:])
 
-    return types.void(types.int64, types.float64, types.CPointer(types.float64)), generate
+    if out.dtype not in (types.boolean, types.int8) or out.layout != "C":
+        return None
+    return types.void(types.int64, out, types.int64), generate
 
 
 @compiled
 def write_mask(actions: int, out: Array) -> None:
-    for action in range(len(out)):
-        out[action] = 0
-    while actions:
-        out[first(actions)] = 1
-        actions = rest(actions)
+    """Write a set of actions as ones and zeros. Two stores that overlap cover any game's 48 to 63."""
+    _write_32(actions, out, 0)
+    _write_32(actions >> (len(out) - 32), out, len(out) - 32)

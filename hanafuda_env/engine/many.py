@@ -12,7 +12,7 @@ from hanafuda_env.engine import interface, match
 from hanafuda_env.engine.bits import write_mask
 from hanafuda_env.engine.jit import Array, Rules, State, compiled, kernel
 from hanafuda_env.engine.rng import mix, pick, stream
-from hanafuda_env.engine.state import CUT_OFF, PLAYING
+from hanafuda_env.engine.state import CUT_OFF, PLAYING, seat_count
 
 
 @kernel
@@ -58,7 +58,7 @@ def step(
         ended = match.advance(state, rules[0], actions[line])
         over = state.status != PLAYING
         round_done[line], done[line], truncated[line] = ended, over, state.status == CUT_OFF
-        for seat in range(state.players):
+        for seat in range(seat_count(state)):
             rewards[line, seat] = match.reward(state, seat, for_win) if ended else 0.0
             final_scores[line, seat] = state.scores[seat] if over else 0
         if self_play:

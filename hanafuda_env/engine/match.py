@@ -6,7 +6,7 @@ from hanafuda_env.engine import interface
 from hanafuda_env.engine.bits import CARDS, count, has, only
 from hanafuda_env.engine.jit import Log, Rules, State, compiled
 from hanafuda_env.engine.rng import shuffle, stream
-from hanafuda_env.engine.state import MATCH_OVER, NOBODY, PLAYING, ROUND_OVER
+from hanafuda_env.engine.state import MATCH_OVER, NOBODY, PLAYING, ROUND_OVER, seat_count
 
 # A seed's streams: one for the first dealer, one for the seed of the next match, then one a round.
 DEALER_STREAM, NEXT_MATCH_STREAM, FIRST_ROUND_STREAM = range(3)
@@ -19,7 +19,7 @@ def begin_match(state: State, rules: Rules, seed: Any, dealer: int, log: Log) ->
     state.rng = stream(seed, DEALER_STREAM)
     state.round = -1
     state.next_dealer = dealer
-    for seat in range(state.players):
+    for seat in range(seat_count(state)):
         state.gains[seat] = 0
     interface.begin(state, rules, log)
 
@@ -30,7 +30,7 @@ def open_round(state: State) -> None:
     state.rng = stream(state.seed, FIRST_ROUND_STREAM + state.round)
     state.status = PLAYING
     state.dealer = state.next_dealer
-    for seat in range(state.players):
+    for seat in range(seat_count(state)):
         state.opening_scores[seat] = state.scores[seat]
 
 
@@ -62,7 +62,7 @@ def play(state: State, rules: Rules, action: int, log: Log) -> None:
     interface.step(state, rules, action, log)
     if state.status != PLAYING:
         state.player = NOBODY
-        for seat in range(state.players):
+        for seat in range(seat_count(state)):
             state.gains[seat] = state.scores[seat] - state.opening_scores[seat]
         if state.status == ROUND_OVER and state.round + 1 == state.rounds:
             state.status = MATCH_OVER
@@ -86,14 +86,14 @@ def is_legal(state: State, rules: Rules, action: int) -> bool:
 @compiled
 def leaders(state: State) -> int:
     """The set of seats with the highest score."""
-    seats = 0
+    leading = 0
     best = state.scores[0]
-    for seat in range(state.players):
+    for seat in range(seat_count(state)):
         if state.scores[seat] > best:
-            best, seats = state.scores[seat], 0
+            best, leading = state.scores[seat], 0
         if state.scores[seat] == best:
-            seats |= only(seat)
-    return seats
+            leading |= only(seat)
+    return leading
 
 
 @compiled
@@ -102,7 +102,7 @@ def reward(state: State, seat: int, for_win: bool) -> Any:
     others = state.players - 1
     if not for_win:
         total = 0
-        for other in range(state.players):
+        for other in range(seat_count(state)):
             total += state.gains[other]
         return state.gains[seat] - (total - state.gains[seat]) / others
     if state.status == PLAYING:

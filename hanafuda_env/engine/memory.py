@@ -24,10 +24,24 @@ def copy_of(_: Any, record: Any) -> Any:
 
 
 @intrinsic
+def blank(_: Any, dtype: Any) -> Any:
+    """A record of a NumPy dtype, not cleared, that lives until the calling function returns."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        with builder.goto_entry_block():
+            record = builder.alloca(context.get_data_type(dtype.dtype))
+        record.align = 32
+        return record
+
+    return dtype.dtype(dtype), generate
+
+
+@intrinsic
 def scratch(_: Any) -> Any:
     """A pointer to SCRATCH floats, not cleared, that live until the calling function returns."""
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        return cgutils.alloca_once(builder, context.get_data_type(types.float64), size=SCRATCH)
+        with builder.goto_entry_block():
+            return builder.alloca(context.get_data_type(types.float64), SCRATCH)
 
     return types.CPointer(types.float64)(), generate

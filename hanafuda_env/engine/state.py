@@ -47,6 +47,12 @@ def state_dtype(seats: int, own_fields: list[Any]) -> np.dtype[np.void]:
 
 
 @compiled
+def seat_count(state: State) -> int:
+    """`state.players`, with a bound that lets LLVM write out a loop over them instead of vectorising it."""
+    return min(state.players, len(state.hands))
+
+
+@compiled
 def card_at(state: State, place: int) -> Any:
     return np.int64(state.deck[place])
 
@@ -64,7 +70,7 @@ def take_from_deck(state: State, how_many: int) -> int:
 def lay_out(state: State, hand_size: int, field_size: int) -> None:
     """Deal the hands and the field from the deck, and leave the rest as the stock."""
     state.top = 0
-    for seat in range(state.players):
+    for seat in range(seat_count(state)):
         state.hands[seat] = take_from_deck(state, hand_size)
         state.hand_sizes[seat] = hand_size
         state.captures[seat] = 0
@@ -81,7 +87,7 @@ def pending_cards(state: State) -> int:
 @compiled
 def unseen(state: State, seat: int) -> int:
     seen = state.hands[seat] | state.field | state.shown | pending_cards(state)
-    for other in range(state.players):
+    for other in range(seat_count(state)):
         seen |= state.captures[other]
     return ALL_CARDS & ~seen
 
@@ -90,7 +96,7 @@ def unseen(state: State, seat: int) -> int:
 def hide_cards(state: State, seat: int) -> None:
     """Wipe the other hands, the stock's order and the generator."""
     state.seed = state.rng = 0
-    for other in range(state.players):
+    for other in range(seat_count(state)):
         if other != seat:
             state.hands[other] &= state.shown
     for place in range(CARDS):
@@ -108,7 +114,7 @@ def deal_unseen(state: State, seat: int) -> None:
         state.deck[state.top] = first(hidden)
         hidden = rest(hidden)
     shuffle(state, state.deck, state.top)
-    for other in range(state.players):
+    for other in range(seat_count(state)):
         if other != seat:
             known = state.hands[other] & state.shown
             state.hands[other] = known | take_from_deck(state, state.hand_sizes[other] - count(known))

@@ -17,6 +17,8 @@ def needs_pick(matching: int) -> bool:
 
 
 @compiled
-def capture(state: State, card: int, taken: int) -> None:
-    state.field &= ~taken
-    state.captures[state.player] |= only(card) | taken
+def capture_or_lay(state: State, card: int, taken: int) -> None:
+    """Both are as likely, so this has no branch to mispredict."""
+    captured = (only(card) | taken) * (taken != 0)
+    state.field = (state.field | only(card)) & ~captured
+    state.captures[state.player] |= captured

@@ -11,11 +11,12 @@ from hanafuda_env.engine.memory import copy_of, scratch
 @compiled
 def highest(actions: int, scores: Array) -> Any:
     """The member of a set with the highest score; the lowest such member in a tie."""
-    best = first(actions)
+    best, most = first(actions), scores[first(actions)]
     actions = rest(actions)
     while actions:
-        if scores[first(actions)] > scores[best]:
-            best = first(actions)
+        score = scores[first(actions)]
+        best += (first(actions) - best) * (score > most)  # as a branch, this would be mispredicted
+        most = max(most, score)
         actions = rest(actions)
     return best
 

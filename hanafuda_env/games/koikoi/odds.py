@@ -1,16 +1,30 @@
 """The odds that a Koi-Koi player can work out at the table: of draws, and of completing yaku."""
 
 import math
+from typing import Any, TypeAlias
 
 import numpy as np
 
-from hanafuda_env.engine.bits import CARDS, add_to_each, count
+from hanafuda_env.engine.bits import CARDS, first, rest
 from hanafuda_env.engine.jit import Array, Rules, State, compiled, inlined
-from hanafuda_env.games.koikoi.scoring import round_month, yaku_points
-from hanafuda_env.games.koikoi.state import HAND_SIZE, opponent
+from hanafuda_env.engine.lanes import Lanes, convert, flagged, load, maximum, quarters, store, take, where
+from hanafuda_env.games.koikoi.scoring import blocks, round_month, tally
+from hanafuda_env.games.koikoi.state import BLOCK, HAND_SIZE, MAX_YAKU, TALLY
 
 CAPTURES_A_TURN = 1.9
 WINNING_THE_ROUND = 0.5  # what any yaku is worth beyond its points, in usual yaku: it can end the round
+
+# What it takes for each yaku to raise each seat's total. The arrays are by seat and yaku.
+Rises: TypeAlias = Any
+RISES = np.dtype(
+    [
+        ("cards", np.int64, (2, MAX_YAKU)),  # those that count towards it, captured or not
+        ("points", np.int32, (2, MAX_YAKU)),
+        ("helpful", np.uint8, (2, MAX_YAKU)),  # how many of the cards are still to be had
+        ("missing", np.uint8, (2, MAX_YAKU)),  # how many of them it takes
+        ("possible", np.int64, (2,)),  # the set of the yaku that still can
+    ]
+)
 
 
 def _binomial() -> Array:
@@ -37,6 +51,8 @@ def _hypergeometric() -> Array:
 
 EXACTLY = _binomial()
 AT_LEAST = np.ascontiguousarray(np.cumsum(EXACTLY[..., ::-1], axis=-1)[..., ::-1])
+# A card decides a yaku when the other helpful cards bring it to exactly one short.
+DECIDES = np.pad(EXACTLY[:, :-1, :-1], ((0, 0), (1, 0), (1, 0)))
 ANY_AMONG = _hypergeometric()
 
 
@@ -47,39 +63,79 @@ def any_among(wanted: int, looked_at: int, unseen: int) -> float:
 
 
 @inlined
-def next_rise(state: State, rules: Rules, seat: int, yaku: int) -> tuple[int, int, int]:
-    """For a yaku to raise a seat's total: the cards that help, how many it takes, and the points."""
-    own, lost = state.captures[seat], state.captures[opponent(seat)]
-    cards = rules.cards[round_month(state), yaku]
-    missing = max(rules.need[yaku] - count(own & cards), count(rules.required[yaku] & ~own))
-    points = yaku_points(rules, yaku, own, state.calls[seat])
-    if rules.rivals[yaku] and state.totals[seat]:  # it may only improve on one of its group
-        points = (points + 1) // 2
-    if missing <= 0:
-        cards, missing, points = rules.further[yaku], 1, rules.each_further[yaku]
-    spoilt = (own & rules.unless[yaku]) | (lost & rules.required[yaku])
-    return 0 if spoilt else cards & ~own & ~lost, missing, points
+def any_among_each(wanted: Lanes, looked_at: int, unseen: int) -> Lanes:
+    """`any_among` for lanes of up to three wanted cards."""
+    return convert(take(load(ANY_AMONG[unseen, looked_at], 0, 4), convert(wanted, np.int32)), np.float64)
 
 
 @inlined
-def add_card_worths(state: State, rules: Rules, seat: int, worth: Array) -> None:
-    """Add to each card what capturing it adds to the seat's expected yaku."""
-    turns = state.hand_sizes[seat]
-    for yaku in range(rules.yaku_count):
-        helpful, missing, points = next_rise(state, rules, seat, yaku)
-        # A card decides the yaku when the others bring it to exactly one short.
-        decides = EXACTLY[turns, max(0, count(helpful) - 1), missing - 1]
-        add_to_each(helpful, decides * (points + WINNING_THE_ROUND * rules.usual_yaku), worth)
+def write_rises(
+    state: State, rules: Rules, seat: int, block: int, own: Lanes, lost: Lanes, out: Rises
+) -> None:
+    """One block of yaku for one seat, from the tallies of its own and its opponent's captures."""
+    start = BLOCK * block
+    sizes = load(rules.sizes[block], 0, TALLY)
+    held, held_required, held_spoilers, held_further = quarters(own)
+    free, _, _, free_further = quarters(sizes - own - lost)
+    need, each_further = load(rules.narrow_need, start, BLOCK), load(rules.narrow_each_further, start, BLOCK)
+
+    missing = maximum(need - held, quarters(sizes)[1] - held_required)
+    points = load(rules.narrow_points[int(state.calls[seat] != 0)], start, BLOCK)
+    points += convert(maximum(held_further - need, 0), np.int32) * each_further
+    # With a total already, a yaku may only improve on one of its group.
+    halved = load(rules.has_rivals, start, BLOCK) & (state.totals[seat] != 0)
+    points = (points + halved) >> halved
+
+    # A complete yaku rises by each further card.
+    incomplete = missing > 0
+    helpful, missing = where(incomplete, free, free_further), maximum(missing, 1)
+    cards = load(rules.cards[round_month(state)], start, BLOCK)
+    store(out.cards[seat], start, where(incomplete, cards, load(rules.further, start, BLOCK)))
+    store(out.points[seat], start, where(incomplete, points, each_further))
+    store(out.helpful[seat], start, helpful)
+    store(out.missing[seat], start, missing)
+    unspoilt = (held_spoilers | quarters(lost)[1]) == 0
+    out.possible[seat] |= flagged(unspoilt & (helpful >= missing)) << start
 
 
 @compiled
-def rise_odds(state: State, rules: Rules, seat: int, turns: int) -> tuple[float, float]:
+def find_rises(state: State, rules: Rules, out: Rises) -> None:
+    out.possible[0] = out.possible[1] = 0
+    for block in range(blocks(rules)):
+        tallies = (
+            tally(rules, block, state.captures[0], round_month(state)),
+            tally(rules, block, state.captures[1], round_month(state)),
+        )
+        write_rises(state, rules, 0, block, tallies[0], tallies[1], out)
+        write_rises(state, rules, 1, block, tallies[1], tallies[0], out)
+
+
+@inlined
+def card_worths(state: State, rules: Rules, rises: Rises, cards: Lanes) -> Lanes:
+    """What capturing a card adds to both seats' expected yaku. Each lane is the set of one free card."""
+    worth = where(cards != 0, 0.0, 0.0)
+    for seat in range(2):
+        decides = DECIDES[state.hand_sizes[seat]]
+        possible = rises.possible[seat]
+        while possible:
+            yaku = first(possible)
+            possible = rest(possible)
+            prize = rises.points[seat, yaku] + WINNING_THE_ROUND * rules.usual_yaku
+            share = decides[rises.helpful[seat, yaku], rises.missing[seat, yaku]] * prize
+            worth += where(cards & rises.cards[seat, yaku] == 0, 0.0, share)
+    return worth
+
+
+@inlined
+def rise_odds(rises: Rises, seat: int, turns: int) -> tuple[float, float]:
     """The chance that a seat's total rises within some turns, and the mean rise if it does."""
     none, chances, expected = 1.0, 1e-9, 0.0
-    for yaku in range(rules.yaku_count):
-        helpful, missing, points = next_rise(state, rules, seat, yaku)
-        chance = AT_LEAST[turns, count(helpful), missing]
+    possible = rises.possible[seat]
+    while possible:
+        yaku = first(possible)
+        possible = rest(possible)
+        chance = np.float64(AT_LEAST[turns, rises.helpful[seat, yaku], rises.missing[seat, yaku]])
         none *= 1 - chance
         chances += chance
-        expected += chance * points
+        expected += chance * rises.points[seat, yaku]
     return 1 - none, expected / chances

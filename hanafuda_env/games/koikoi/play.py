@@ -5,7 +5,7 @@ from hanafuda_env.engine.bits import CARDS, MONTHS, has_whole_month, month_of, o
 from hanafuda_env.engine.jit import Log, Rules, State, compiled
 from hanafuda_env.engine.log import chance, emit
 from hanafuda_env.engine.state import MATCH_OVER, NO_CARD, NOBODY, ROUND_OVER, card_at, lay_out
-from hanafuda_env.games.fishing import capture, matches, needs_pick
+from hanafuda_env.games.fishing import capture_or_lay, matches, needs_pick
 from hanafuda_env.games.koikoi import state as k
 from hanafuda_env.games.koikoi.scoring import lucky_points, report_yaku, seat_total, stop_points
 from hanafuda_env.games.koikoi.state import STATE, opponent
@@ -137,10 +137,7 @@ def finish_turn(state: State, rules: Rules, log: Log) -> None:
 @compiled
 def settle(state: State, card: int, taken: int, log: Log) -> None:
     """The card captures `taken`, or stays on the field if that is nothing."""
-    if taken:
-        capture(state, card, taken)
-    else:
-        state.field |= only(card)
+    capture_or_lay(state, card, taken)
     state.pending = NO_CARD
     emit(log, k.CAPTURED if taken else k.LAID, state.player, only(card) | taken, 0, 0)
 

@@ -1,16 +1,30 @@
 """Yaku, lucky hands and what a stop is worth."""
 
-from hanafuda_env.engine.bits import MONTHS, count, count_pairs, first, has, has_whole_month, only, rest
-from hanafuda_env.engine.jit import Array, Log, Rules, State, compiled, kernel
+from hanafuda_env.engine.bits import (
+    MONTHS,
+    count,
+    count_pairs,
+    first,
+    has,
+    has_whole_month,
+    only,
+    rest,
+    within_month,
+)
+from hanafuda_env.engine.jit import Array, Log, Rules, State, compiled, inlined, kernel
+from hanafuda_env.engine.lanes import Lanes, flagged, load, quarters
 from hanafuda_env.engine.log import emit
 from hanafuda_env.games.koikoi.state import (
     BIG_TOTAL,
+    BLOCK,
     FOUR_OF_A_MONTH,
     FOUR_PAIRS,
     GOT_BONUS,
     MADE_YAKU,
+    MAX_YAKU,
     OPPONENT_CALLED,
     OWN_CALLS,
+    TALLY,
 )
 
 
@@ -22,12 +36,28 @@ def yaku_points(rules: Rules, yaku: int, cards: int, calls: int) -> int:
     return points + further * rules.each_further[yaku]
 
 
+@inlined
+def tally(rules: Rules, block: int, cards: int, month: int) -> Lanes:
+    """For a block of yaku, how many of the cards are in each of their TALLIED sets, a quarter for each."""
+    counts = load(rules.tallies[block, MONTHS, within_month(cards, month)], 0, TALLY)
+    for each in range(MONTHS):
+        counts += load(rules.tallies[block, each, within_month(cards, each)], 0, TALLY)
+    return counts
+
+
+@compiled
+def blocks(rules: Rules) -> int:
+    """How many blocks hold yaku. Written so that LLVM sees how few they can be."""
+    return 1 if rules.yaku_count <= BLOCK else MAX_YAKU // BLOCK
+
+
 @compiled
 def complete_yaku(rules: Rules, cards: int, month: int) -> int:
     """The set of yaku whose cards are there, whether or not they count."""
     complete = 0
-    for yaku in range(rules.yaku_count):
-        complete |= (count(cards & rules.cards[month, yaku]) >= rules.need[yaku]) << yaku
+    for block in range(blocks(rules)):
+        held = quarters(tally(rules, block, cards, month))[0]
+        complete |= flagged(held >= load(rules.narrow_need, BLOCK * block, BLOCK)) << BLOCK * block
     return complete
 
 
@@ -70,7 +100,7 @@ def yaku_total(rules: Rules, cards: int, calls: int, month: int) -> int:
 
 @compiled
 def round_month(state: State) -> int:
-    return state.round % MONTHS
+    return (state.round & 0xFFFFFFFF) % MONTHS  # the remainder is cheaper where the sign is known
 
 
 @compiled

@@ -9,6 +9,7 @@ from hanafuda_env.engine.state import state_dtype
 HAND_SIZE = FIELD_SIZE = 8
 TURNS = 2 * HAND_SIZE
 MAX_YAKU = 32
+BLOCK = 16  # yaku that are worked on at once
 
 STOP, KOIKOI = 48, 49
 
@@ -46,8 +47,19 @@ STATE = state_dtype(
 )
 
 _BY_YAKU = (np.int64, (MAX_YAKU,))
+TALLIED = ("cards", "required", "unless", "further")  # the sets of each yaku whose cards are counted
+TALLY = len(TALLIED) * BLOCK
 RULES = np.dtype(
     [
+        # [block, month, which of its cards are held]: how many those are of each tallied set of each yaku.
+        # The month after the last stands for the round's month, and counts for the yaku that follows it.
+        ("tallies", np.int8, (MAX_YAKU // BLOCK, MONTHS + 1, 16, TALLY)),
+        ("sizes", np.int8, (MAX_YAKU // BLOCK, TALLY)),  # the tally of the whole deck
+        # Narrow copies of the columns below, of which more fit in a register.
+        ("narrow_need", np.int8, (MAX_YAKU,)),  # out of reach where there is no yaku
+        ("narrow_points", np.int32, (2, MAX_YAKU)),  # before and after a call
+        ("narrow_each_further", np.int32, (MAX_YAKU,)),
+        ("has_rivals", np.int32, (MAX_YAKU,)),
         ("yaku_count", np.int64),
         ("cards", np.int64, (MONTHS, MAX_YAKU)),  # by the round's month, for the yaku that follows it
         ("need", *_BY_YAKU),

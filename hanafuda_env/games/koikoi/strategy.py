@@ -1,85 +1,19 @@
 """Koi-Koi judgement for the bots: rating moves by their odds, and evaluating positions."""
 
 from hanafuda_env.engine import interface
-from hanafuda_env.engine.bits import CARDS, count, first, has, month_mates, month_of, nth, only, rest
-from hanafuda_env.engine.jit import Array, Rules, State, compiled, inlined
-from hanafuda_env.engine.memory import scratch
+from hanafuda_env.engine.bits import count, first, has, month_mates, only, rest
+from hanafuda_env.engine.jit import Array, Rules, State, compiled
+from hanafuda_env.engine.memory import blank
 from hanafuda_env.engine.state import PLAYING, ROUND_OVER, unseen
 from hanafuda_env.games.fishing import matches, needs_pick
 from hanafuda_env.games.koikoi import state as k
-from hanafuda_env.games.koikoi.odds import add_card_worths, any_among, rise_odds
+from hanafuda_env.games.koikoi.odds import RISES, any_among, find_rises, rise_odds
+from hanafuda_env.games.koikoi.outlook import OPPONENT_TAKES, rate_cards
 from hanafuda_env.games.koikoi.scoring import round_month, stop_points, yaku_total
 from hanafuda_env.games.koikoi.standing import if_round_goes_to, prospects
 from hanafuda_env.games.koikoi.state import STATE, opponent
 
-OPPONENT_TAKES = 0.8  # how often the opponent takes a card that it can
 PASSES_A_CAPTURE = 0.1  # how often a player with a contested capture throws another card away instead
-LATER = 0.75  # what a capture put off is worth, against one made now
-
-
-@inlined
-def best_and_sum(cards: int, month: int, worth: Array) -> tuple[float, float]:
-    """Of some cards of one month: the highest worth, and the sum."""
-    best = total = 0.0
-    for card in range(4 * month, 4 * month + 4):
-        value = worth[card] * has(cards, card)
-        best = max(best, value)
-        total += value
-    return best, total
-
-
-@inlined
-def prize(field: int, month: int, worth: Array) -> float:
-    """The worth of what one card takes of its month's field cards."""
-    best, everything = best_and_sum(field, month, worth)
-    return best if needs_pick(field) else everything
-
-
-@inlined
-def month_outlook(state: State, month: int, hand: int, field: int, hidden: int, worth: Array) -> float:
-    """The net worth that the mover expects of one month's cards, as its own stock card is turned."""
-    mates, hidden_count = count(hidden & month_mates(4 * month)), count(hidden)
-    held, all_held = best_and_sum(hand, month, worth)
-    mate = best_and_sum(hidden, month, worth)[1] / max(mates, 1)
-    turns, replies = state.hand_sizes[state.player], state.hand_sizes[opponent(state.player)]
-    later = LATER * (turns > 1) * (hand != 0)
-
-    # With none on the field, the mover waits for an unseen one to come up, or pairs its own.
-    waiting = later * (
-        any_among(mates, turns, hidden_count) * (held + mate) + (mates == 0) * LATER * all_held
-    )
-
-    lying = prize(field, month, worth)
-    drawn = any_among(mates, 1, hidden_count)
-    lost = OPPONENT_TAKES * any_among(mates, replies + (replies > 0), hidden_count)
-    not_drawn = (1 - lost) * later * (lying + held) - lost * (lying + mate)
-    return drawn * (lying + mate) + (1 - drawn) * not_drawn if field else waiting
-
-
-@compiled
-def rate_cards(state: State, rules: Rules, out: Array) -> None:
-    """A card's worth is what it adds to the mover's yaku plus what it denies the opponent's."""
-    hand, hidden = state.hands[state.player], unseen(state, state.player)
-    worth = scratch()
-    for card in range(CARDS):
-        worth[card] = 0.0
-    for side in range(2):
-        add_card_worths(state, rules, side, worth)
-    actions = interface.legal(state, rules)
-    while actions:
-        card = first(actions)
-        actions = rest(actions)
-        if state.phase != k.PLAY:
-            out[card] = worth[card]
-            continue
-        month, held, lying = month_of(card), hand & month_mates(card), matches(state.field, card)
-        gain = worth[card] * (lying != 0) + prize(lying, month, worth)
-        left = only(card) * (lying == 0)
-        if needs_pick(lying):
-            one, two = first(lying), first(rest(lying))
-            left = only(two if worth[one] >= worth[two] else one)
-        after = month_outlook(state, month, held & ~only(card), left, hidden, worth)
-        out[card] = gain + after - month_outlook(state, month, held, lying, hidden, worth)
 
 
 @compiled
@@ -103,7 +37,7 @@ def next_turn_rise(state: State, rules: Rules, seat: int) -> tuple[float, float]
             cards = rest(cards)
             total = 0
             for choice in range(2 if needs_pick(lying) else 1):
-                taken = only(nth(lying, choice)) if needs_pick(lying) else lying
+                taken = only(first(rest(lying) if choice else lying)) if needs_pick(lying) else lying
                 captures = state.captures[seat] | taken | only(card)
                 total = max(total, yaku_total(rules, captures, state.calls[seat], round_month(state)))
             if total > state.totals[seat]:
@@ -135,12 +69,14 @@ def rate_calls(state: State, rules: Rules, out: Array) -> None:
     seat, other = state.player, opponent(state.player)
     points = stop_points(rules, state.totals[seat], state.calls[seat], state.calls[other], seat, None)
     out[k.STOP] = if_round_goes_to(state, rules, seat, seat, float(points))
+    rises = blank(RISES)
+    find_rises(state, rules, rises)
     still_open, value = 1.0, 0.0
     before = others_before = 0.0  # each seat's chance of a rise by its turn before
     for turn in range(k.TURNS - state.turn - 1):
         mover = seat if turn % 2 else other
         turns = turn // 2 + 1
-        by_then, rise = rise_odds(state, rules, mover, turns)
+        by_then, rise = rise_odds(rises, mover, turns)
         chance = (by_then - before) / (1 - before + 1e-9)
         before, others_before = others_before, by_then
         if turns == 1:
@@ -186,10 +122,12 @@ def evaluate(state: State, rules: Rules, seat: int) -> float:
         lead = float(state.scores[seat] - state.scores[other])
         return prospects(rules, lead, rounds_left, 1.0 if state.next_dealer == seat else -1.0)
     # Mid-round: each side wins the round in proportion to its chance of a rise.
+    rises = blank(RISES)
+    find_rises(state, rules, rises)
     weight = value = 0.0
     nobody = 1.0
     for side in range(2):
-        chance, rise = rise_odds(state, rules, side, state.hand_sizes[side])
+        chance, rise = rise_odds(rises, side, state.hand_sizes[side])
         total = state.totals[side] + int(rise + 0.5)
         points = stop_points(rules, total, state.calls[side], state.calls[opponent(side)], side, None)
         value += chance * if_round_goes_to(state, rules, seat, side, float(points))

@@ -8,12 +8,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hanafuda_env.cards import DECK, to_bits
+from hanafuda_env.engine.bits import MONTHS
 from hanafuda_env.errors import unknown, whole
 from hanafuda_env.games.koikoi import state as k
 from hanafuda_env.games.koikoi.rules import KoiKoiRules
 from hanafuda_env.games.koikoi.scoring import list_yaku, price_stop
 from hanafuda_env.rulebook import MAX_ROUNDS
 
+_CACHE_LINE = 64
 _WORDS = {"redeal": k.REDEAL, "never": k.NEVER, "unlimited": k.NEVER}
 _COPIED = (
     *("double_from", "double_after_koikoi", "koikoi_bonus", "multiply_from", "max_koikoi"),
@@ -25,8 +27,34 @@ def _number(value: int | str) -> int:
     return _WORDS[value] if isinstance(value, str) else value
 
 
+def _empty_tables() -> NDArray[np.void]:
+    """They start on a cache line, so that no tally lies across two."""
+    space = np.zeros(k.RULES.itemsize + _CACHE_LINE, np.uint8)
+    return space[-space.ctypes.data % _CACHE_LINE :][: k.RULES.itemsize].view(k.RULES)
+
+
+def _write_tallies(table: np.void) -> None:
+    cards = table["cards"]
+    follows_month = cards[0] != cards[1]
+    sets = np.stack([np.where(follows_month, 0, cards[0]), *(table[name] for name in k.TALLIED[1:])])
+    holdings = np.arange(16) << 4 * np.arange(MONTHS)[:, None]
+    counts = np.zeros((MONTHS + 1, 16, *sets.shape), np.int8)
+    counts[:MONTHS] = np.bitwise_count(holdings[..., None, None] & sets)
+    counts[MONTHS, :, 0] = np.bitwise_count(holdings[0, :, None] & cards[0]) * follows_month
+    for block, start in enumerate(range(0, k.MAX_YAKU, k.BLOCK)):
+        table["tallies"][block] = counts[..., start : start + k.BLOCK].reshape(MONTHS + 1, 16, k.TALLY)
+    table["sizes"] = table["tallies"][:, :, -1].sum(axis=1)
+
+
+def _write_narrow_columns(table: np.void) -> None:
+    table["narrow_need"] = np.where(table["need"], table["need"], len(DECK) + 1)
+    table["narrow_points"] = table["points"], table["after_koikoi"]
+    table["narrow_each_further"] = table["each_further"]
+    table["has_rivals"] = table["rivals"] != 0
+
+
 def compile_rules(rules: KoiKoiRules) -> NDArray[np.void]:
-    tables = np.zeros(1, k.RULES)
+    tables = _empty_tables()
     table = tables[0]
     for name in _COPIED:
         table[name] = _number(getattr(rules, name))
@@ -54,6 +82,8 @@ def compile_rules(rules: KoiKoiRules) -> NDArray[np.void]:
         }
         for name, value in columns.items():
             table[name][index] = value
+    _write_tallies(table)
+    _write_narrow_columns(table)
     return tables
 
 
