@@ -4,6 +4,8 @@ import os
 import random
 from pathlib import Path
 
+import numpy as np
+
 import hanafuda_agents
 
 ROOT = Path(__file__).parents[2]
@@ -46,3 +48,25 @@ def environment():
     """For a subprocess that imports this checkout from any folder."""
     folders = [str(ROOT / name) for name in ("", "agents", "training", "app")]
     return os.environ | {"PYTHONPATH": os.pathsep.join(folders)}
+
+
+class Judge(Sampler):
+    """Its chances turn on its generator and on all that it is given, so any leak shows in them."""
+
+    name = "judge"
+
+    def chances(self, view):
+        world = view.sample(int(self.rng.integers(2**32)))
+        rng = random.Random(repr((view.observation().tolist(), view.history, world.hands, world.stock)))
+        return np.array([rng.random() if action in view.legal_actions() else np.nan for action in range(50)])
+
+
+class ByNumber(Lowest):
+    """The chance after action n is (90 - n)%."""
+
+    name = "judge"
+
+    def chances(self, view):
+        return np.array(
+            [0.9 - action / 100 if action in view.legal_actions() else np.nan for action in range(50)]
+        )
