@@ -29,6 +29,8 @@ PlayersOption = Annotated[
 RoundsOption = Annotated[
     int | None, Option("--rounds", metavar="N", help="Rounds; by default the rules' own.")
 ]
+RecordsArgument = Annotated[Path, Argument(help="A file of match records.")]
+MatchOption = Annotated[int, Option("--match", metavar="N", help="Which of its matches, from 1.")]
 
 
 def _show_version(asked: bool) -> None:
@@ -114,6 +116,7 @@ def play(
     rounds: RoundsOption = None,
     seed: Annotated[int | None, Option(metavar="S", help="Gives the deals; random by default.")] = None,
     record: Annotated[Path | None, Option(metavar="FILE", help="Add the match to this file.")] = None,
+    no_review: Annotated[bool, Option("--no-review", help="Leave out the review at the end.")] = False,
 ) -> None:
     """Play against a bot or a checkpoint in the terminal."""
     from hanafuda_app import play as table
@@ -121,14 +124,21 @@ def play(
 
     with reports.guarded():
         table.play(
-            against=against, game=game, rules=rules, players=players, rounds=rounds, seed=seed, record=record
+            against=against,
+            game=game,
+            rules=rules,
+            players=players,
+            rounds=rounds,
+            seed=seed,
+            record=record,
+            with_review=not no_review,
         )
 
 
 @app.command()
 def replay(
-    file: Annotated[Path, Argument(help="A file of match records.")],
-    match: Annotated[int, Option(metavar="N", help="Which of its matches, from 1.")] = 1,
+    file: RecordsArgument,
+    match: MatchOption = 1,
     seat: Annotated[int | None, Option(metavar="N", help="Show only what this seat saw.")] = None,
 ) -> None:
     """Step through a recorded match."""
@@ -137,6 +147,38 @@ def replay(
 
     with reports.guarded():
         viewer.replay(file, match=match, seat=seat)
+
+
+@app.command()
+def review(
+    file: RecordsArgument,
+    match: MatchOption = 1,
+    seat: Annotated[int | None, Option(metavar="N", help="Only this seat's moves, from 0.")] = None,
+    agent: Annotated[
+        str,
+        Option("--agent", metavar="AGENT", help="The judge: master, or a checkpoint as PATH,search=true."),
+    ] = "master",
+    as_json: Annotated[bool, Option("--json", help="Print one JSON object instead of tables.")] = False,
+) -> None:
+    """Tell what each move of a recorded match cost."""
+    from hanafuda_app import reports, reviewing
+
+    with reports.guarded():
+        reviewing.review_file(file, match=match, seat=seat, agent=agent, as_json=as_json)
+
+
+@app.command("import")
+def import_(
+    files: Annotated[list[Path], Argument(help="KoiKoi-AI's JSON files, or folders of them.")],
+    out: Annotated[Path, Option(metavar="FILE", help="The file of records to write.")],
+    force: Annotated[bool, Option("--force", help="Replace that file if it exists.")] = False,
+) -> None:
+    """Check people's matches and turn them into records."""
+    from hanafuda_app import importing, reports
+
+    with reports.guarded("Nothing is written."):
+        if not importing.import_files(files, out, force=force):
+            raise typer.Exit(reports.FAILED)
 
 
 def main(arguments: Sequence[str] | None = None) -> None:

@@ -1,13 +1,16 @@
 """The moves open to a person: their list, and which one a typed answer means."""
 
+from collections.abc import Callable
+
 from rich.text import Text
 
+from hanafuda_agents.advice import Advice
 from hanafuda_app.keyboard import tidy
 from hanafuda_app.screen import Block, Screen
 from hanafuda_env import HanafudaError, View
 from hanafuda_env.cards import DECK
 from hanafuda_env.errors import brief
-from hanafuda_env.games.narrator import joined
+from hanafuda_env.games.narrator import Phrase, joined
 from hanafuda_env.render.listing import label
 from hanafuda_env.render.terminal import chip
 
@@ -35,15 +38,27 @@ class Menu:
         kind = DECK[action].kind
         return chip(action) + ("" if label(action).endswith(kind) else f" {kind}")
 
-    def lines(self, screen: Screen) -> Block:
+    def _lines(self, screen: Screen, remark: Callable[[int], Phrase]) -> Block:
         entries = {number: self._entry(action) for number, action in self._actions.items()}
         width = max(entry.cell_len for entry in entries.values()) + 2
         lines = []
         for number, entry in entries.items():
             lead = Text.assemble((f"{number:>2}  ", "bold"), entry, " " * (width - entry.cell_len))
-            outcome = screen.narrator.outcome(self._view, self._actions[number], screen.names)
-            lines += screen.typesetter.wrap(outcome, lead)
+            lines += screen.typesetter.wrap(remark(self._actions[number]), lead)
         return lines
+
+    def lines(self, screen: Screen) -> Block:
+        return self._lines(screen, lambda action: screen.narrator.outcome(self._view, action, screen.names))
+
+    def hint(self, screen: Screen, advice: Advice, adviser: str) -> Block:
+        def remark(action: int) -> Phrase:
+            return (
+                f"{advice.chances[action]:6.1%}",
+                f"  {adviser}'s choice" if action == advice.best else "",
+            )
+
+        heading = screen.typesetter.wrap((f"Your chance of winning the match, as {adviser} judges it:",))
+        return heading + self._lines(screen, remark)
 
     def _words(self, action: int) -> list[str]:
         names = [self._label(action), self._name(action).replace("-", "")]

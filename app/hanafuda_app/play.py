@@ -1,16 +1,21 @@
 """`hanafuda play`: a person in seat 0 against an agent in every other."""
 
+import contextlib
+import functools
 import shlex
 import time
+from collections.abc import Iterator
 from pathlib import Path
 
 import hanafuda_agents
+from hanafuda_agents.advice import Adviser
 from hanafuda_agents.agent import Agent, AgentError, checked_act
-from hanafuda_agents.loading import LATEST
+from hanafuda_agents.review import review
 from hanafuda_app.keyboard import Quit, ask, is_interactive
 from hanafuda_app.menu import Menu
 from hanafuda_app.recording import Recording
-from hanafuda_app.screen import Block, Screen
+from hanafuda_app.screen import Block, Screen, agent_name
+from hanafuda_app.verdicts import review_blocks
 from hanafuda_env import Game, HanafudaError, View
 from hanafuda_env.errors import printable
 from hanafuda_env.games.narrator import counted
@@ -23,24 +28,22 @@ _HELP = (
     "Type a move's number or its name: moon, aug plain, or a month alone.",
     "Under Yaku, 2/3 is two cards of the three needed, 5pt is a yaku made, and - is one that the captures "
     "have ruled out.",
-    "yaku lists the yaku, table shows the table again, and q or quit leaves.",
+    "hint gives each move's chance of winning the match, yaku lists the yaku, table shows the table again, "
+    "and q or quit leaves.",
 )
-
-
-def _short(name: str) -> str:
-    """A checkpoint goes by its file's name at the table, and a run's latest by the run's."""
-    path = Path(name)
-    if path.suffix != ".safetensors":
-        return name
-    return (path.name == LATEST and path.parent.name) or path.stem
 
 
 class _Sitting:
     def __init__(self, game: Game, agent: Agent, recording: Recording | None) -> None:
         self._game, self._agent, self._recording = game, agent, recording
         self._opponents = [str(agent.name)] * (game.players - 1)
-        self._screen = Screen(game, ["You", *map(_short, self._opponents)], PERSON)
+        self._screen = Screen(game, ["You", *map(agent_name, self._opponents)], PERSON)
         self._told = 0  # the events of this round that the person has been shown
+
+    @functools.cached_property
+    def _adviser(self) -> Adviser:
+        """Loaded when first asked, as that takes seconds. It shares no generator with the opponent."""
+        return Adviser()
 
     def save(self, **info: str) -> None:
         if self._recording:
@@ -69,6 +72,24 @@ class _Sitting:
             path, match = printable(shlex.quote(str(self._recording.path))), self._recording.match
             option = f" --match {match}" if match > 1 else ""
             screen.terminal.show(f"Saved. To see it again: hanafuda replay {path}{option}")
+
+    def review(self) -> None:
+        self._pause("Press Enter for a review of your moves, or q to leave.")
+        with self._excusing("review"):
+            found = review(self._game.record(), self._adviser, [PERSON], progress=True)
+            self._screen.page(review_blocks(found, self._game, self._screen))
+
+    def _hint(self, menu: Menu, view: View) -> None:
+        with self._excusing("hint"):
+            self._screen.show(menu.hint(self._screen, self._adviser.advise(view), self._adviser.name))
+
+    @contextlib.contextmanager
+    def _excusing(self, extra: str) -> Iterator[None]:
+        """A match is not lost for want of advice."""
+        try:
+            yield
+        except HanafudaError as error:
+            self._screen.say(printable(f"There is no {extra}. {error}"))
 
     def _open(self) -> None:
         game, screen = self._game, self._screen
@@ -117,11 +138,13 @@ class _Sitting:
             menu.lines(screen),
         ]
         screen.show(*blocks)
-        prompt = f"{screen.narrator.task(view).capitalize()} ({menu.numbers}, help, quit):"
+        prompt = f"{screen.narrator.task(view).capitalize()} ({menu.numbers}, hint, help, quit):"
         while True:
             answer = ask(screen.terminal, prompt)
             if answer in ("t", "table"):
                 screen.show(*blocks)
+            elif answer == "hint":
+                self._hint(menu, view)
             elif not self._explain(answer, view):
                 try:
                     return menu.action(answer)
@@ -138,6 +161,7 @@ def play(
     rounds: int | None,
     seed: int | None,
     record: Path | None,
+    with_review: bool = True,
 ) -> None:
     """Play one match at the terminal. Quitting, Ctrl-C and the end of input all return normally."""
     seed = resolve_seed(seed)
@@ -154,3 +178,6 @@ def play(
         sitting.save(fault=str(error))
         raise
     sitting.leave(seed)
+    if with_review and match.is_over:
+        with contextlib.suppress(Quit, KeyboardInterrupt):
+            sitting.review()

@@ -6,41 +6,14 @@ from itertools import islice
 from pathlib import Path
 
 from hanafuda_app.keyboard import Quit, ask, is_interactive
+from hanafuda_app.recorded import open_match
 from hanafuda_app.screen import Block, Moment, Screen
-from hanafuda_env import Game, HanafudaError, Record, read_records
-from hanafuda_env.errors import as_integer, brief, printable
+from hanafuda_env import Game, Record
+from hanafuda_env.errors import printable
+from hanafuda_env.koikoi_ai.matches import MADE_UP_DEAL
 
 _LONGEST_FAULT = 1000
 _PROMPT = "Enter: next, b: back, r: next round, e: end, q: quit >"
-
-
-def _find(path: Path, match: int) -> tuple[Record, list[str]]:
-    """The match, and what there is to say of the rest of its file."""
-    if as_integer(match) is None or match < 1:
-        raise HanafudaError(f"Matches count from 1, so there is no match {brief(match)}.")
-    found, count, notes = None, 0, []
-    try:
-        for count, record in enumerate(read_records(path), start=1):
-            found = record if count == match else found
-    except HanafudaError as error:
-        if found is None:
-            raise
-        notes.append(printable(str(error)))
-    if not count:
-        raise HanafudaError(f"{path} is empty: it holds no match.")
-    if found is None:
-        held = "1 match" if count == 1 else f"{count} matches"
-        raise HanafudaError(f"{path} holds {held}, so there is no match {match}.")
-    if count > 1:
-        notes.insert(0, f"Match {match} of {count} in this file; --match picks another.")
-    return found, notes
-
-
-def _names(record: Record) -> list[str]:
-    agents = record.info.get("agents")
-    if isinstance(agents, list) and list(map(type, agents)) == [str] * record.players:
-        return agents
-    return [f"Seat #{seat}" for seat in range(record.players)]
 
 
 class _Replay:
@@ -70,9 +43,9 @@ class _Replay:
 
     def _ending(self) -> Block:
         screen, fault = self._screen, self._record.info.get("fault")
-        lines = screen.result(self._final) if self._final.is_over else []
-        if not self._final.is_over:
-            lines += screen.typesetter.rule("The record ends here, before the match did")
+        lines = screen.result(self._final)
+        if self._record.info.get(MADE_UP_DEAL) is True:
+            lines += screen.typesetter.wrap(("The players left before this round. Its deal is made up.",))
         if isinstance(fault, str):
             lines += screen.typesetter.wrap((printable(fault[:_LONGEST_FAULT]),))
         return lines
@@ -122,14 +95,10 @@ class _Replay:
 
 def replay(path: Path, *, match: int = 1, seat: int | None = None) -> None:
     """Step through a file's match number `match`, from 1, with all hands open or as `seat` saw it."""
-    record, notes = _find(path, match)
-    try:
-        final = record.final()
-    except HanafudaError as error:
-        raise HanafudaError(f"{path}, match {match}: {error}") from None
-    screen = Screen(final, _names(record), None if seat is None else final.view(seat).seat)
-    shown = _Replay(record, final, screen)
-    remarks = screen.sentences((note,) for note in notes)
+    found = open_match(path, match)
+    screen = Screen(found.final, found.names, None if seat is None else found.final.view(seat).seat)
+    shown = _Replay(found.record, found.final, screen)
+    remarks = screen.sentences((note,) for note in found.notes)
     with contextlib.suppress(Quit, KeyboardInterrupt):
         if is_interactive():
             shown.step_through(remarks)

@@ -1,12 +1,14 @@
-"""The terminal table that `play` and `replay` share. It knows no game: a game's narrator has the words."""
+"""The terminal table that the commands share. It knows no game: a game's narrator has the words."""
 
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
 from rich.cells import cell_len, set_cell_size
 from rich.text import Text
 
+from hanafuda_agents.loading import LATEST
 from hanafuda_app.typeset import Typesetter, face_name
 from hanafuda_env import Game, View
 from hanafuda_env.cards import DECK
@@ -21,6 +23,14 @@ _CELL = 6  # the width of one seat's progress toward a yaku
 _GUTTER = "  "
 
 Block = list[Text]
+
+
+def agent_name(name: str) -> str:
+    """A checkpoint goes by its file's name at the table, and a run's latest by the run's."""
+    path = Path(name)
+    if path.suffix != ".safetensors":
+        return name
+    return (path.name == LATEST and path.parent.name) or path.stem
 
 
 def seat_names(given: Sequence[str]) -> list[str]:
@@ -90,6 +100,10 @@ class Screen:
             lines += block
         self.terminal.show(*lines)
 
+    def page(self, blocks: Sequence[Block]) -> None:
+        """Print blocks that are meant to scroll, each after an empty line."""
+        self.terminal.show(*(line for block in blocks if block for line in (Text(), *block)))
+
     def say(self, *phrase: str | int) -> None:
         self.terminal.show(*self.typesetter.wrap(phrase))
 
@@ -129,6 +143,8 @@ class Screen:
         return lines + [Text(line.plain, "bold") for line in result]
 
     def result(self, game: Game) -> Block:
+        if not game.is_over:
+            return self.typesetter.rule("The record ends here, before the match did")
         winners = joined(self.names[seat] for seat in game.winners)
         verb = "won" if len(game.winners) == 1 else "tied"
         return self.typesetter.rule(f"{winners} {verb} the match", self.standing(game.scores))

@@ -1,7 +1,5 @@
-import io
 import json
 import shlex
-import sys
 from pathlib import Path
 
 import pytest
@@ -9,7 +7,6 @@ import tomli_w
 
 import hanafuda_agents
 import hanafuda_env
-from hanafuda_app.cli import main
 from tests.agents.support import small_network
 from tests.training.support import TINY
 
@@ -24,19 +21,10 @@ class Interrupts(Agent):
 """
 
 
-@pytest.fixture
-def hanafuda(write_module, monkeypatch, capsys):
-    """Run a command in a folder of its own. Any exception but an exit would be a traceback."""
+@pytest.fixture(autouse=True)
+def _files(write_module):
     write_module("faulty", FAULTY)
     Path("tiny.toml").write_text(tomli_w.dumps(TINY))
-
-    def run(line):
-        monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO()))
-        with pytest.raises(SystemExit) as ending:
-            main(shlex.split(line))
-        return ending.value.code, *capsys.readouterr()
-
-    return run
 
 
 @pytest.mark.parametrize(
@@ -74,6 +62,8 @@ def hanafuda(write_module, monkeypatch, capsys):
         ("play --record cut.jsonl", "left as it is"),
         ("replay absent.jsonl", "Cannot read absent.jsonl"),
         ("replay cut.jsonl", "cut off"),
+        ("review absent.jsonl", "Cannot read absent.jsonl"),
+        ("review cut.jsonl --json", "cut off"),
     ],
 )
 def test_bad_input_gets_one_clear_line_and_a_failing_status(hanafuda, line, message):

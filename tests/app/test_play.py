@@ -8,7 +8,9 @@ import pytest
 import hanafuda_agents
 import hanafuda_app.play
 import hanafuda_env
+from hanafuda_agents.advice import Adviser
 from hanafuda_env import Game, HanafudaError, read_records
+from tests.agents.support import ByNumber, Judge
 from tests.support import KOIKOI, STOP, every_table, play, play_out, set_deal, swap_hidden
 
 ONES = "1\n" * 500
@@ -43,14 +45,15 @@ def sit(monkeypatch, capsys):
     monkeypatch.setenv("COLUMNS", "80")
     monkeypatch.delenv("FORCE_COLOR", raising=False)
 
-    def sit(typed, *, deal=None, agent=None, terminal=False, **options):
+    def sit(typed, *, deal=None, agent=None, terminal=False, judge=None, **options):
         with monkeypatch.context() as patch:
             patch.setattr(sys, "stdin", Keys(typed, terminal))
             if deal:
                 patch.setattr(hanafuda_app.play, "Game", functools.partial(Game, deals=[deal]))
             if "against" not in options:
                 patch.setattr(hanafuda_agents, "load", lambda name, seed: agent or Lowest())
-            defaults = dict.fromkeys(("against", "rules", "players", "record"))
+            patch.setattr(hanafuda_app.play, "Adviser", functools.partial(Adviser, judge))
+            defaults = dict.fromkeys(("against", "rules", "players", "record")) | {"with_review": bool(judge)}
             hanafuda_app.play.play(**defaults | {"game": "koikoi", "rounds": 2, "seed": 1} | options)
         return capsys.readouterr().out
 
@@ -271,3 +274,60 @@ def test_an_ascii_terminal_gets_the_whole_table(sit, monkeypatch):
     assert "+-Jan--+ +-Jan--+" in screen
     assert "|poetry|" in screen
     assert "End of round 2" in screen
+
+
+def test_a_hint_gives_each_moves_chance_and_asks_again(sit, path):
+    screen = prose(sit("Hint\n5\n", deal=DEAL, judge=ByNumber, record=path))
+    assert "1 [Jan crane] light 90.0% judge's choice 2 [Feb warbler] animal 86.0% 3" in screen
+    assert screen.count("Play a card (1-8, hint, help, quit):") == 2
+    assert next(read_records(path)).actions == (28,)
+
+
+def test_hints_change_nothing_in_the_opponents_play(sit, path):
+    for typed in (ONES, "hint\n1\n" * 100):
+        sit(typed, against="random", judge=Judge, record=path)
+    plain, hinted = read_records(path)
+    assert plain == hinted and plain.is_over
+
+
+def test_the_judge_is_loaded_only_when_needed_and_only_once(sit):
+    loaded = []
+
+    def judge():
+        loaded.append(ByNumber())
+        return loaded[-1]
+
+    assert "Review" not in sit("1\n1\n", judge=judge)
+    assert not loaded
+    sit("hint\nhint\n" + ONES, judge=judge)
+    assert len(loaded) == 1
+
+
+def test_the_persons_moves_are_reviewed_at_the_end_even_if_the_input_has_ended(sit):
+    screen = prose(sit("moon\nstop\n", deal=DEAL, rounds=1, judge=ByNumber))
+    assert "1 play [Aug moon] 62.0% 28.0 [Jan crane] 1 stop 42.0% - the same" in screen
+    assert "You: the best move in 1 of 2 choices, total cost 28.0." in screen
+    assert "low:" not in screen
+
+
+@pytest.mark.parametrize(("answer", "is_shown"), [("\n", True), ("q\n", False), ("", False)])
+def test_a_terminal_waits_before_the_review(sit, answer, is_shown):
+    screen = sit(f"\nmoon\nstop\n{answer}", deal=DEAL, rounds=1, judge=ByNumber, terminal=True)
+    assert "Press Enter for a review" in screen
+    assert ("Review by judge" in screen) == is_shown
+
+
+def test_the_record_is_saved_before_the_review_which_ctrl_c_ends(sit, path):
+    class Interrupted(ByNumber):
+        def chances(self, view):
+            assert next(read_records(path)).is_over
+            raise KeyboardInterrupt
+
+    screen = sit(ONES, judge=Interrupted, record=path)
+    assert "Saved." in screen.splitlines()[-1]
+
+
+def test_a_judge_that_fails_spoils_no_match(sit):
+    screen = prose(sit("hint\n" + ONES, judge="absent.safetensors"))
+    assert "There is no hint. There is no checkpoint" in screen
+    assert re.search("the match ─.* There is no review.", screen)
