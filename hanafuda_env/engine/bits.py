@@ -5,10 +5,11 @@ from typing import Any
 from llvmlite import ir
 from numba import types
 
-from hanafuda_env.engine.jit import Array, compiled, intrinsic
+from hanafuda_env.engine.jit import Array, compiled, inlined, intrinsic
 
 CARDS = 48
 MONTHS = 12
+BYTES = CARDS // 8
 ALL_CARDS = (1 << CARDS) - 1
 _FIRST_OF_EACH_MONTH = 0x111111111111
 
@@ -27,6 +28,18 @@ def first(_: Any, cards: Any) -> Any:
     )
 
 
+@intrinsic
+def either(_: Any, condition: Any, chosen: Any, otherwise: Any) -> Any:
+    """`chosen if condition else otherwise` without a branch, for a condition that is a toss-up."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        choice = builder.select(*args)
+        choice.set_metadata("unpredictable", builder.module.add_metadata([]))
+        return choice
+
+    return types.int64(types.boolean, types.int64, types.int64), generate
+
+
 @compiled
 def rest(cards: int) -> int:
     """A set without its lowest member."""
@@ -43,13 +56,14 @@ def has(cards: int, card: int) -> bool:
     return (cards >> card) & 1 != 0
 
 
-@compiled
+@inlined
 def nth(cards: int, index: int) -> int:
-    for skipped in range(7):  # hands are small, and a fixed count leaves no branch to mispredict
-        cards &= cards - (skipped < index)
-    for _ in range(index - 7):
-        cards = rest(cards)
-    return first(cards)
+    while index > 7:
+        cards, index = rest(cards), index - 1
+    # Hands are small, and these three choices leave no branch to mispredict.
+    cards = either(index & 4 != 0, rest(rest(rest(rest(cards)))), cards)
+    cards = either(index & 2 != 0, rest(rest(cards)), cards)
+    return first(either(index & 1 != 0, rest(cards), cards))
 
 
 @compiled
@@ -67,6 +81,12 @@ def month_mates(card: int) -> int:
 def within_month(cards: int, month: int) -> int:
     """Which of a month's four cards are in a set, as a number below 16."""
     return (cards >> 4 * month) & 0xF
+
+
+@compiled
+def within_byte(cards: int, byte: int) -> int:
+    """The same for a byte of the set, which is two months, as a number below 256."""
+    return (cards >> 8 * byte) & 0xFF
 
 
 @compiled

@@ -4,7 +4,7 @@ from typing import Any
 
 from hanafuda_env.engine import interface
 from hanafuda_env.engine.bits import CARDS, count, has, only
-from hanafuda_env.engine.jit import Log, Rules, State, compiled
+from hanafuda_env.engine.jit import Log, Rules, State, compiled, inlined
 from hanafuda_env.engine.rng import shuffle, stream
 from hanafuda_env.engine.state import MATCH_OVER, NOBODY, PLAYING, ROUND_OVER, seat_count
 
@@ -68,7 +68,7 @@ def play(state: State, rules: Rules, action: int, log: Log) -> None:
             state.status = MATCH_OVER
 
 
-@compiled
+@inlined
 def advance(state: State, rules: Rules, action: int) -> bool:
     """Carry out a legal action and deal the next round if one is due. True if a round ended."""
     play(state, rules, action, None)

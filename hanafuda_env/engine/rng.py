@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from hanafuda_env.engine.bits import count, nth
-from hanafuda_env.engine.jit import Array, State, compiled
+from hanafuda_env.engine.jit import Array, State, compiled, inlined
 
 _GAMMA = np.uint64(0x9E3779B97F4A7C15)
 
@@ -51,12 +51,13 @@ def pick(word: Any, members: int) -> int:
     return nth(members, scale(word, count(members)))
 
 
-@compiled
+@inlined
 def shuffle(state: State, cards: Array, start: int) -> None:
     """Shuffle `cards[start:]`."""
     word = state.rng
     for place in range(len(cards) - 1, start, -1):
         word += _GAMMA
-        other = start + scale(mix(word), place - start + 1)
-        cards[place], cards[other] = cards[other], cards[place]
+        # Unsigned, so that Numba does not test them for counting from the end.
+        one, other = np.uint64(place), np.uint64(start + scale(mix(word), place - start + 1))
+        cards[one], cards[other] = cards[other], cards[one]
     state.rng = word

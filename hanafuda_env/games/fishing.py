@@ -1,6 +1,6 @@
 """Matching by month, as all the fishing games do it."""
 
-from hanafuda_env.engine.bits import count, month_mates, only
+from hanafuda_env.engine.bits import count, either, month_mates, only
 from hanafuda_env.engine.jit import State, compiled
 
 
@@ -18,7 +18,6 @@ def needs_pick(matching: int) -> bool:
 
 @compiled
 def capture_or_lay(state: State, card: int, taken: int) -> None:
-    """Both are as likely, so this has no branch to mispredict."""
-    captured = (only(card) | taken) * (taken != 0)
+    captured = either(taken != 0, only(card) | taken, 0)
     state.field = (state.field | only(card)) & ~captured
     state.captures[state.player] |= captured

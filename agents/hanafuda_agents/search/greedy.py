@@ -3,7 +3,7 @@
 from typing import Any
 
 from hanafuda_env.engine import interface
-from hanafuda_env.engine.bits import first, only, rest
+from hanafuda_env.engine.bits import either, first, only, rest
 from hanafuda_env.engine.jit import Array, Rules, State, compiled, kernel
 from hanafuda_env.engine.memory import copy_of, scratch
 
@@ -15,7 +15,7 @@ def highest(actions: int, scores: Array) -> Any:
     actions = rest(actions)
     while actions:
         score = scores[first(actions)]
-        best += (first(actions) - best) * (score > most)  # as a branch, this would be mispredicted
+        best = either(score > most, first(actions), best)
         most = max(most, score)
         actions = rest(actions)
     return best

@@ -2,7 +2,7 @@
 
 from hanafuda_env.engine import interface
 from hanafuda_env.engine.bits import CARDS, MONTHS, has_whole_month, month_of, only
-from hanafuda_env.engine.jit import Log, Rules, State, compiled
+from hanafuda_env.engine.jit import Log, Rules, State, compiled, inlined
 from hanafuda_env.engine.log import chance, emit
 from hanafuda_env.engine.state import MATCH_OVER, NO_CARD, NOBODY, ROUND_OVER, card_at, lay_out
 from hanafuda_env.games.fishing import capture_or_lay, matches, needs_pick
@@ -119,7 +119,7 @@ def call_koikoi(state: State, rules: Rules, log: Log) -> None:
     pass_turn(state, rules, log)
 
 
-@compiled
+@inlined
 def finish_turn(state: State, rules: Rules, log: Log) -> None:
     seat = state.player
     before = state.totals[seat]

@@ -1,6 +1,7 @@
 """Yaku, lucky hands and what a stop is worth."""
 
 from hanafuda_env.engine.bits import (
+    BYTES,
     MONTHS,
     count,
     count_pairs,
@@ -9,6 +10,7 @@ from hanafuda_env.engine.bits import (
     has_whole_month,
     only,
     rest,
+    within_byte,
     within_month,
 )
 from hanafuda_env.engine.jit import Array, Log, Rules, State, compiled, inlined, kernel
@@ -39,9 +41,9 @@ def yaku_points(rules: Rules, yaku: int, cards: int, calls: int) -> int:
 @inlined
 def tally(rules: Rules, block: int, cards: int, month: int) -> Lanes:
     """For a block of yaku, how many of the cards are in each of their TALLIED sets, a quarter for each."""
-    counts = load(rules.tallies[block, MONTHS, within_month(cards, month)], 0, TALLY)
-    for each in range(MONTHS):
-        counts += load(rules.tallies[block, each, within_month(cards, each)], 0, TALLY)
+    counts = load(rules.tallies[block, BYTES, within_month(cards, month)], 0, TALLY)
+    for byte in range(BYTES):
+        counts += load(rules.tallies[block, byte, within_byte(cards, byte)], 0, TALLY)
     return counts
 
 
@@ -51,7 +53,7 @@ def blocks(rules: Rules) -> int:
     return 1 if rules.yaku_count <= BLOCK else MAX_YAKU // BLOCK
 
 
-@compiled
+@inlined
 def complete_yaku(rules: Rules, cards: int, month: int) -> int:
     """The set of yaku whose cards are there, whether or not they count."""
     complete = 0
@@ -86,10 +88,7 @@ def counting_yaku(rules: Rules, complete: int, cards: int, calls: int) -> int:
 
 
 @compiled
-def yaku_total(rules: Rules, cards: int, calls: int, month: int) -> int:
-    complete = complete_yaku(rules, cards, month)
-    if not complete:
-        return 0
+def counting_total(rules: Rules, complete: int, cards: int, calls: int) -> int:
     total = 0
     held = counting_yaku(rules, complete, cards, calls)
     while held:
@@ -98,12 +97,18 @@ def yaku_total(rules: Rules, cards: int, calls: int, month: int) -> int:
     return total
 
 
+@inlined
+def yaku_total(rules: Rules, cards: int, calls: int, month: int) -> int:
+    complete = complete_yaku(rules, cards, month)
+    return counting_total(rules, complete, cards, calls) if complete else 0
+
+
 @compiled
 def round_month(state: State) -> int:
     return (state.round & 0xFFFFFFFF) % MONTHS  # the remainder is cheaper where the sign is known
 
 
-@compiled
+@inlined
 def seat_total(state: State, rules: Rules, seat: int) -> int:
     return yaku_total(rules, state.captures[seat], state.calls[seat], round_month(state))
 

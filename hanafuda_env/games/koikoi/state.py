@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from hanafuda_env.engine.bits import MONTHS
+from hanafuda_env.engine.bits import BYTES, MONTHS
 from hanafuda_env.engine.jit import compiled
 from hanafuda_env.engine.state import state_dtype
 
@@ -51,9 +51,9 @@ TALLIED = ("cards", "required", "unless", "further")  # the sets of each yaku wh
 TALLY = len(TALLIED) * BLOCK
 RULES = np.dtype(
     [
-        # [block, month, which of its cards are held]: how many those are of each tallied set of each yaku.
-        # The month after the last stands for the round's month, and counts for the yaku that follows it.
-        ("tallies", np.int8, (MAX_YAKU // BLOCK, MONTHS + 1, 16, TALLY)),
+        # [block, byte of a set of cards, its value]: how many of those cards are in each set of each yaku.
+        # The byte after the last stands for the round's month, and counts for the yaku that follows it.
+        ("tallies", np.int8, (MAX_YAKU // BLOCK, BYTES + 1, 256, TALLY)),
         ("sizes", np.int8, (MAX_YAKU // BLOCK, TALLY)),  # the tally of the whole deck
         # Narrow copies of the columns below, of which more fit in a register.
         ("narrow_need", np.int8, (MAX_YAKU,)),  # out of reach where there is no yaku

@@ -54,10 +54,10 @@ def next_turn_rise(state: State, rules: Rules, seat: int) -> tuple[float, float]
 
 
 @compiled
-def if_total_rises(state: State, rules: Rules, winner: int, rise: float) -> float:
+def if_total_rises(state: State, rules: Rules, winner: int, rise: int) -> float:
     """The mover's prospects if it calls koi-koi and `winner` later stops with a higher total."""
     seat, loser = state.player, opponent(winner)
-    total = state.totals[winner] + max(1, int(rise + 0.5))
+    total = state.totals[winner] + rise
     calls, other_calls = state.calls[winner] + (winner == seat), state.calls[loser] + (loser == seat)
     points = stop_points(rules, total, calls, other_calls, winner, None)
     return if_round_goes_to(state, rules, seat, winner, float(points))
@@ -73,6 +73,7 @@ def rate_calls(state: State, rules: Rules, out: Array) -> None:
     find_rises(state, rules, rises)
     still_open, value = 1.0, 0.0
     before = others_before = 0.0  # each seat's chance of a rise by its turn before
+    priced = others_priced = 0, 0.0  # each seat's last rise and its prospects, as the next is often the same
     for turn in range(k.TURNS - state.turn - 1):
         mover = seat if turn % 2 else other
         turns = turn // 2 + 1
@@ -83,7 +84,11 @@ def rate_calls(state: State, rules: Rules, out: Array) -> None:
             visible, visible_rise = next_turn_rise(state, rules, mover)
             chance = visible + (1 - visible) * chance / 3
             rise = visible_rise if visible > chance / 2 else rise
-        value += still_open * chance * if_total_rises(state, rules, mover, rise)
+        whole_rise = max(1, int(rise + 0.5))
+        if whole_rise != priced[0]:
+            priced = whole_rise, if_total_rises(state, rules, mover, whole_rise)
+        value += still_open * chance * priced[1]
+        priced, others_priced = others_priced, priced
         still_open *= 1 - chance
     exhausted = if_round_goes_to(state, rules, seat, state.dealer, float(rules.exhausted_points))
     out[k.KOIKOI] = value + still_open * exhausted

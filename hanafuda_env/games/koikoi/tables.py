@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hanafuda_env.cards import DECK, to_bits
-from hanafuda_env.engine.bits import MONTHS
+from hanafuda_env.engine.bits import BYTES
 from hanafuda_env.errors import unknown, whole
 from hanafuda_env.games.koikoi import state as k
 from hanafuda_env.games.koikoi.rules import KoiKoiRules
@@ -37,12 +37,12 @@ def _write_tallies(table: np.void) -> None:
     cards = table["cards"]
     follows_month = cards[0] != cards[1]
     sets = np.stack([np.where(follows_month, 0, cards[0]), *(table[name] for name in k.TALLIED[1:])])
-    holdings = np.arange(16) << 4 * np.arange(MONTHS)[:, None]
-    counts = np.zeros((MONTHS + 1, 16, *sets.shape), np.int8)
-    counts[:MONTHS] = np.bitwise_count(holdings[..., None, None] & sets)
-    counts[MONTHS, :, 0] = np.bitwise_count(holdings[0, :, None] & cards[0]) * follows_month
+    holdings = np.arange(256) << 8 * np.arange(BYTES)[:, None]
+    counts = np.zeros((BYTES + 1, 256, *sets.shape), np.int8)
+    counts[:BYTES] = np.bitwise_count(holdings[..., None, None] & sets)
+    counts[BYTES, :, 0] = np.bitwise_count(holdings[0, :, None] & cards[0]) * follows_month
     for block, start in enumerate(range(0, k.MAX_YAKU, k.BLOCK)):
-        table["tallies"][block] = counts[..., start : start + k.BLOCK].reshape(MONTHS + 1, 16, k.TALLY)
+        table["tallies"][block] = counts[..., start : start + k.BLOCK].reshape(BYTES + 1, 256, k.TALLY)
     table["sizes"] = table["tallies"][:, :, -1].sum(axis=1)
 
 
