@@ -95,5 +95,12 @@ def test_the_months_yaku_follows_the_round_and_starts_again_after_twelve(round, 
     assert yaku([4, 5, 6, 7], round=round, month_yaku_points=4) == ({"tsukifuda": 4} if counts else {})
 
 
+def test_each_of_the_most_yaku_that_rules_may_have_counts():
+    added = {f"card {card}": {"cards": [card], "points": card} for card in range(10, 28)}
+    for card in range(10, 28):
+        assert yaku([card], yaku=added, month_yaku_points=4) == {f"card {card}": card}
+    assert yaku([4, 5, 6, 7], round=1, yaku=added, month_yaku_points=4) == {"tsukifuda": 4}
+
+
 def test_cards_may_be_named():
     assert hanafuda_env.yaku("koikoi", ["Moon", "sake-cup"]) == {"tsukimi": 5}
