@@ -1,4 +1,4 @@
-"""Reading the files that people write, and writing files atomically."""
+"""Reading the files that people write, and writing files so that a failure loses nothing."""
 
 import codecs
 import io
@@ -47,6 +47,20 @@ def open_text(path: Path) -> Iterator[TextIO]:
         wide = raw.peek(2)[:2] in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
         with io.TextIOWrapper(raw, encoding="utf-16" if wide else "utf-8-sig") as text:
             yield text
+
+
+def last_line(path: Path, limit: int) -> bytes:
+    """A file's last line with its ending, read from the end. Empty if it is over `limit` bytes."""
+    with explained("read", path), path.open("rb") as file:
+        size, window = file.seek(0, os.SEEK_END), io.DEFAULT_BUFFER_SIZE
+        while True:
+            file.seek(max(0, size - window))
+            *earlier, line = file.read(window).splitlines(keepends=True) or [b""]
+            if len(line) > limit:
+                return b""
+            if earlier or window >= size:
+                return line
+            window *= 2
 
 
 def read_toml(path: Path) -> dict[str, Any]:
@@ -106,3 +120,20 @@ def exclusive(path: Path, wait_seconds: float = 0) -> Iterator[None]:
 def write_atomically(path: Path, content: bytes) -> None:
     with replacing(path) as file:
         file.write(content)
+
+
+def append_to(path: Path, content: bytes) -> None:
+    """Add to a file that nobody else is writing, and wait until that is on the disk.
+
+    A full disk or Ctrl-C leaves the file as it was. A crash can leave only a part of `content` behind it.
+    """
+    # Unbuffered, or closing the file would try again to write what was taken back.
+    with explained("write", path), path.open("ab", buffering=0) as file:
+        size, written = file.seek(0, os.SEEK_END), 0
+        try:
+            while written < len(content):
+                written += file.write(content[written:])
+            os.fsync(file.fileno())
+        except BaseException:
+            file.truncate(size)
+            raise

@@ -14,7 +14,17 @@ from hanafuda_env.deals import read_deals, write_deal
 from hanafuda_env.engine.state import NOBODY
 from hanafuda_env.errors import HanafudaError, found_in, whole
 from hanafuda_env.events import chance_outcomes
-from hanafuda_env.files import PathLike, as_path, exclusive, is_file, open_text, replacing, write_atomically
+from hanafuda_env.files import (
+    PathLike,
+    append_to,
+    as_path,
+    exclusive,
+    is_file,
+    last_line,
+    open_text,
+    replacing,
+    write_atomically,
+)
 from hanafuda_env.game import Game
 from hanafuda_env.rulebook import Rules
 from hanafuda_env.schema import Schema, Switch, Whole, check_format, tidy_keys
@@ -101,19 +111,38 @@ class Record:
         yield game
 
     def save(self, path: PathLike, *, append: bool = False) -> None:
-        """Write the file atomically; with `append`, as one more match after those in it."""
+        """Replace the file atomically; with `append`, add one more match after those in it."""
         target = as_path(path)
         line = to_line(self)
         if not append:
             write_atomically(target, line)
             return
-        with exclusive(target, WAIT_SECONDS), replacing(target) as file:
-            last = None
-            for last in read_lines(target) if is_file(target) else ():
-                file.write(last[1].rstrip("\n").encode() + b"\n")
-            if last:  # behind a cut-off line, or in a file of something else, the match could not be read
-                from_line(last[1], f"{target}, line {last[0]}")
-            file.write(line)
+        with exclusive(target, WAIT_SECONDS):
+            if is_file(target) and _ends_with_a_record(target):
+                append_to(target, line)
+            else:
+                _rewrite_with(target, line)
+
+
+def _ends_with_a_record(path: Path) -> bool:
+    """Whether the last line is a whole record in UTF-8, so that another can follow it as it is."""
+    line = last_line(path, MAX_LINE_CHARACTERS)
+    try:
+        from_line(line.decode(), str(path))
+    except (HanafudaError, UnicodeError):
+        return False
+    return line.endswith(b"\n")
+
+
+def _rewrite_with(path: Path, line: bytes) -> None:
+    """Add a line to a new file, or to one that an editor left in another form; or say what is wrong."""
+    with replacing(path) as file:
+        last = None
+        for last in read_lines(path) if is_file(path) else ():
+            file.write(last[1].rstrip("\n").encode() + b"\n")
+        if last:  # behind a cut-off line, or in a file of something else, the match could not be read
+            from_line(last[1], f"{path}, line {last[0]}")
+        file.write(line)
 
 
 def record_of(game: Game) -> Record:

@@ -86,6 +86,8 @@ def test_records_read_the_same_however_an_editor_saved_them(path, line, encode):
     final = next(read_records(path)).final()
     path.write_bytes(encode(line))
     assert [snapshot(record.final()) for record in read_records(path)] == [snapshot(final)] * 2
+    final.record().save(path, append=True)
+    assert [snapshot(record.final()) for record in read_records(path)] == [snapshot(final)] * 3
 
 
 def test_the_matches_before_a_cut_are_read_and_the_cut_line_is_named(path, line):
@@ -172,6 +174,36 @@ def test_nothing_is_appended_where_it_could_not_be_read(tmp_path, text):
     with pytest.raises(HanafudaError, match="not a match record"):
         Game().record().save(path, append=True)
     assert path.read_text() == text
+
+
+def test_nothing_is_appended_behind_a_cut_off_match(path, line):
+    path.write_text(line + line[:-2])
+    with pytest.raises(HanafudaError, match="line 2 is cut off"):
+        Game().record().save(path, append=True)
+    assert path.read_text() == line + line[:-2]
+
+
+@pytest.mark.parametrize("note", ["", "long" * 20_000], ids=["short", "long"])
+def test_appending_does_not_write_the_file_anew(path, note):
+    record = Game(seed=0).record().with_info(note=note)
+    record.save(path)
+    with path.open("rb") as same_file:
+        for _ in range(2):
+            record.save(path, append=True)
+        assert len(same_file.readlines()) == 3
+    assert list(read_records(path)) == [record] * 3
+
+
+def test_an_append_that_fills_the_disk_leaves_the_file_as_it_was(path, line):
+    resource = pytest.importorskip("resource")
+    record, limits = Game(seed=0).record(), resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (len(line) + 100, limits[1]))
+    try:
+        with pytest.raises(HanafudaError, match=r"Cannot write .*matches\.jsonl"):
+            record.save(path, append=True)
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    assert path.read_text() == line
 
 
 @pytest.mark.parametrize("preset", ["classic", "japan"])

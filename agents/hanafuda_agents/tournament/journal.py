@@ -1,7 +1,6 @@
 """The arena's record file: written a chunk at a time, and read back to resume."""
 
 import json
-import os
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -10,7 +9,7 @@ import numpy as np
 
 from hanafuda_agents.tournament.chunks import Chunk, Outcome
 from hanafuda_env import HanafudaError, Record
-from hanafuda_env.files import explained, replacing
+from hanafuda_env.files import append_to, explained, replacing
 from hanafuda_env.records import RECORD_FORMAT, from_line, read_lines, to_line
 
 
@@ -90,7 +89,4 @@ class Journal:
             to_line(record.with_info(**self._info(chunk, match)))
             for match, record in zip(chunk.matches, outcome.records, strict=True)
         ]
-        with explained("write", self.path), self.path.open("ab") as file:
-            file.write(b"".join(lines))
-            file.flush()
-            os.fsync(file.fileno())
+        append_to(self.path, b"".join(lines))
