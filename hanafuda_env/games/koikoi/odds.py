@@ -7,7 +7,7 @@ import numpy as np
 
 from hanafuda_env.engine.bits import CARDS, first, rest
 from hanafuda_env.engine.jit import Array, Rules, State, compiled, inlined
-from hanafuda_env.engine.lanes import Lanes, convert, flagged, load, maximum, quarters, store, take, where
+from hanafuda_env.engine.simd import Lanes, convert, flagged, load, maximum, quarters, store, take, where
 from hanafuda_env.games.koikoi.scoring import blocks, round_month, tally
 from hanafuda_env.games.koikoi.state import BLOCK, HAND_SIZE, MAX_YAKU, TALLY
 

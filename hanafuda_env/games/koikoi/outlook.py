@@ -12,8 +12,8 @@ import numpy as np
 from hanafuda_env.engine import interface
 from hanafuda_env.engine.bits import count, first, rest
 from hanafuda_env.engine.jit import Array, Rules, State, compiled, inlined
-from hanafuda_env.engine.lanes import Lanes, convert, join, lane, lanes_of, maximum, minimum, quarters, where
 from hanafuda_env.engine.memory import blank
+from hanafuda_env.engine.simd import Lanes, convert, join, lane, lanes_of, maximum, minimum, quarters, where
 from hanafuda_env.engine.state import unseen
 from hanafuda_env.games.koikoi.odds import RISES, any_among_each, card_worths, find_rises
 from hanafuda_env.games.koikoi.state import PLAY, opponent

@@ -14,8 +14,8 @@ from hanafuda_env.engine.bits import (
     within_month,
 )
 from hanafuda_env.engine.jit import Array, Log, Rules, State, compiled, inlined, kernel
-from hanafuda_env.engine.lanes import Lanes, flagged, load, quarters
 from hanafuda_env.engine.log import emit
+from hanafuda_env.engine.simd import Lanes, flagged, load, quarters
 from hanafuda_env.games.koikoi.state import (
     BIG_TOTAL,
     BLOCK,
