@@ -1,9 +1,10 @@
-"""Speed on one core, in one run beside the peers: python benchmarks/speed.py
+"""Speed on one core, in one run beside the peers, and the batch on two: python benchmarks/speed.py
 
 Every figure counts decisions of random legal play, and is the median of several interleaved timings.
 It needs the `benchmarks` extra, and exits with 1 if a bar is missed.
 """
 
+import contextlib
 import os
 import random
 import statistics
@@ -24,6 +25,7 @@ from hanafuda_env.engine import many
 from hanafuda_env.setups import make_setup
 
 REPEATS, SECONDS = 5, 1.5
+THREADED_ENVS = 65_536  # a step takes milliseconds, beside which waking a thread costs little
 
 Loop = Iterator[int]  # plays a little at each turn, and gives the number of decisions
 
@@ -56,8 +58,8 @@ def aec(env: Any) -> Loop:
         yield decisions
 
 
-def batch() -> Loop:
-    envs = hanafuda_env.vector("koikoi", num_envs=1024, seed=0, threads=1, copy=False)
+def batch(num_envs: int = 1024, threads: int = 1) -> Loop:
+    envs = hanafuda_env.vector("koikoi", num_envs=num_envs, seed=0, threads=threads, copy=False)
     envs.reset()
     while True:
         envs.step(envs.sample_actions())
@@ -75,6 +77,42 @@ def per_second(loop: Loop) -> float:
     while (elapsed := time.perf_counter() - start) < SECONDS:
         decisions += next(loop)
     return decisions / elapsed
+
+
+def median_speeds(loops: dict[str, Loop]) -> dict[str, float]:
+    for loop in loops.values():
+        next(loop)
+    timings = [{name: per_second(loop) for name, loop in loops.items()} for _ in range(REPEATS)]
+    return {name: statistics.median(timing[name] for timing in timings) for name in loops}
+
+
+def threads_agree() -> bool:
+    batches = [hanafuda_env.vector("koikoi", THREADED_ENVS, rounds=2, seed=0, threads=n) for n in (1, 2)]
+    for number in range(50):  # by then most environments are in their second match
+        one, two = (envs.step(envs.sample_actions()) if number else envs.reset() for envs in batches)
+        if not all(map(np.array_equal, vars(one).values(), vars(two).values())):
+            return False
+    return True
+
+
+def two_threads() -> Iterator[Bar]:
+    speed = median_speeds(
+        {f"batch of {THREADED_ENVS:,}, threads={n}": batch(THREADED_ENVS, n) for n in (1, 2)}
+    )
+    yield from (Bar(f"{name}, decisions/s", value) for name, value in speed.items())
+    one, two = speed.values()
+    yield Bar("two threads / one", two / one, at_least=1.7)
+    yield Bar("two threads give the same results", float(threads_agree()), at_least=1)
+
+
+@contextlib.contextmanager
+def on_one_core() -> Iterator[None]:
+    with contextlib.ExitStack() as undo:
+        if hasattr(os, "sched_setaffinity"):
+            cores = os.sched_getaffinity(0)
+            undo.callback(os.sched_setaffinity, 0, cores)
+            os.sched_setaffinity(0, {max(cores)})
+        yield
 
 
 def run_python(code: str, **environment: str) -> tuple[float, subprocess.CompletedProcess[str]]:
@@ -126,7 +164,7 @@ def start_up() -> Iterator[Bar]:
         yield Bar("later: import and a step, without torch, s", warm, at_most=2)
 
 
-def measure() -> Iterator[Bar]:
+def beside_peers() -> Iterator[Bar]:
     loops = {
         "gin_rummy": gin_rummy(),
         "leduc_holdem": aec(pettingzoo.make("aec", "classic/leduc_holdem-v4")),
@@ -134,10 +172,7 @@ def measure() -> Iterator[Bar]:
         "playouts": playouts(),
         "AEC loop": aec(hanafuda_env.env("koikoi")),
     }
-    for loop in loops.values():
-        next(loop)
-    timings = [{name: per_second(loop) for name, loop in loops.items()} for _ in range(REPEATS)]
-    speed = {name: statistics.median(timing[name] for timing in timings) for name in loops}
+    speed = median_speeds(loops)
     speed["PPO"] = float(run_python(TRAINING.format("auto"))[1].stdout)
     speed["PPO in float32"] = float(run_python(TRAINING.format("float32"))[1].stdout)
     yield from (Bar(f"{name}, decisions/s", value) for name, value in speed.items())
@@ -150,10 +185,14 @@ def measure() -> Iterator[Bar]:
     ]:
         yield Bar(f"{name} / {peer}", speed[name] / speed[peer], at_least=times)
     yield Bar("PPO's peak memory, GiB", children_peak_gib(), at_most=2)
-    yield from start_up()
+
+
+def measure() -> Iterator[Bar]:
+    with on_one_core():
+        yield from beside_peers()
+        yield from start_up()
+    yield from two_threads()
 
 
 if __name__ == "__main__":
-    if hasattr(os, "sched_setaffinity"):
-        os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
     report(measure())

@@ -1,20 +1,19 @@
 """The self-play batch: many matches stepped by one call, each replaced by a new one as it ends."""
 
 import functools
-from concurrent.futures import ThreadPoolExecutor
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from hanafuda_env.crew import Crew
 from hanafuda_env.engine import many
 from hanafuda_env.errors import flag, whole
 from hanafuda_env.game import Game
 from hanafuda_env.matches import Matches, Step, as_actions, empty_step
 from hanafuda_env.rendering import check_render_mode, render_as
 from hanafuda_env.rulebook import RulesLike
-from hanafuda_env.seeds import derive_seed, resolve_seed
+from hanafuda_env.seeds import derive_seeds, resolve_seed
 from hanafuda_env.setups import make_setup, pays_for_win
 
 MAX_ENVS = 1_000_000
@@ -43,12 +42,13 @@ class Batch:
         self._size = whole("num_envs", num_envs, 1, MAX_ENVS)
         self._layout, self._full_layout = setup.layouts(version)
         self._for_win = pays_for_win(reward)
-        self._threads = min(whole("threads", threads, 1, MAX_THREADS), self._size)
+        self._crew = Crew(whole("threads", threads, 1, MAX_THREADS), self._size)
         self._copy = flag("copy", copy)
         self.render_mode = check_render_mode(render_mode)
         self._seed = resolve_seed(seed)
         self._resets = self._draws = 0
         self._matches = Matches(setup, self._first_seeds())
+        self._as_dealt = True  # so the first reset need not deal the same matches again
 
     @property
     def num_envs(self) -> int:
@@ -71,7 +71,7 @@ class Batch:
         return self._full_layout.size
 
     def _first_seeds(self) -> list[int]:
-        return [derive_seed(self._seed, "batch", self._resets, row) for row in range(self._size)]
+        return derive_seeds(self._size, self._seed, "batch", self._resets)
 
     def _new_step(self) -> Step:
         return empty_step(self._size, self.observation_size, self.num_actions, self.players)
@@ -80,62 +80,68 @@ class Batch:
     def _buffers(self) -> Step:
         return self._new_step()
 
-    @functools.cached_property
-    def _pool(self) -> ThreadPoolExecutor:
-        return ThreadPoolExecutor(self._threads - 1, "hanafuda-batch")
-
     def __getstate__(self) -> dict[str, Any]:
-        return {name: value for name, value in vars(self).items() if name not in ("_buffers", "_pool")}
+        return {name: value for name, value in vars(self).items() if name != "_buffers"}
 
     def reset(self, seed: int | None = None) -> Step:
         """Start a new match in every environment: from `seed`, or the next from the last seed."""
         if seed is not None:
-            self._seed = resolve_seed(seed)
+            before, self._seed = self._seed, resolve_seed(seed)
+            self._as_dealt &= self._seed == before
             self._resets = self._draws = 0
-        self._matches.restart(self._matches.rows, self._first_seeds())
+        if not self._as_dealt:
+            matches, seeds = self._matches, self._first_seeds()
+            self._crew.run(lambda share: matches.restart(matches.rows[share], seeds[share]))
+        self._as_dealt = False
         self._resets += 1
         return self._present()
 
     def _present(self) -> Step:
         """The present positions as a Step that pays nothing."""
-        observation, mask = self._matches.observe(self._matches.rows)
-        player = self._matches.player.copy()
-        return replace(self._new_step(), player=player, observation=observation, action_mask=mask)
+        matches, out = self._matches, self._new_step()
+        out.player[:] = matches.player
+
+        def show(share: slice) -> None:
+            arrays = out.player[share], out.observation[share], out.action_mask[share]
+            many.observe(matches.states, matches.setup.table, matches.rows[share], *arrays)
+
+        self._crew.run(show)
+        return out
 
     def step(self, actions: ArrayLike) -> Step:
         """Play one action an environment. If any is illegal, it raises and no environment moves."""
         matches = self._matches
         checked = as_actions(actions, self._size)
-        matches.check(matches.rows, checked)
+        self._check(checked)
         out = self._new_step() if self._copy else self._buffers
         matches.make_room()
-        if self._threads == 1:
-            matches.run(matches.rows, checked, self._for_win, True, tuple(vars(out).values()))
-        else:
-            self._run_in_threads(checked, out)
+        self._as_dealt = False
+
+        def play(share: slice) -> None:
+            arrays = tuple([array[share] for array in vars(out).values()])
+            matches.run(matches.rows[share], checked[share], self._for_win, True, arrays)
+
+        self._crew.run(play)
         if self.render_mode == "human":
             self.render()
         return out
 
-    def _run_in_threads(self, actions: NDArray[np.int64], out: Step) -> None:
-        def run(part: int) -> None:
-            share = slice(part * self._size // self._threads, (part + 1) * self._size // self._threads)
-            arrays = tuple(array[share] for array in vars(out).values())
-            self._matches.run(self._matches.rows[share], actions[share], self._for_win, True, arrays)
-
-        others = [self._pool.submit(run, part) for part in range(1, self._threads)]
-        try:
-            run(0)
-        finally:  # also after Ctrl-C, no thread may still be stepping when the next call begins
-            for other in others:
-                other.result()
+    def _check(self, actions: NDArray[np.int64]) -> None:
+        matches, passed = self._matches, []
+        self._crew.run_light(
+            lambda share: passed.append(matches.are_legal(matches.rows[share], actions[share]).all())
+        )
+        if not all(passed):  # in one thread, so that the first illegal action is the one named
+            matches.check(matches.rows, actions)
 
     def sample_actions(self) -> NDArray[np.int64]:
         """A uniformly random legal action for each environment, repeatable from the seed."""
-        matches = self._matches
-        actions = np.empty(self._size, np.int64)
-        many.sample(
-            matches.states, matches.setup.table, matches.rows, np.uint64(self._seed), self._draws, actions
+        states, table, rows = self._matches.states, self._matches.setup.table, self._matches.rows
+        actions, seed = np.empty(self._size, np.int64), np.uint64(self._seed)
+        self._crew.run_light(
+            lambda share: many.sample(
+                states, table, rows[share], seed, self._draws, actions[share], share.start
+            )
         )
         self._draws += 1
         return actions
@@ -143,7 +149,8 @@ class Batch:
     def state(self) -> NDArray[np.float32]:
         """[N, state_size]: each mover's observation and the cards it cannot see. For a critic only."""
         out = np.empty((self._size, self.state_size), np.float32)
-        many.observe_all(self._matches.states, self._matches.setup.table, out)
+        states, table = self._matches.states, self._matches.setup.table
+        self._crew.run(lambda share: many.observe_all(states[share], table, out[share]))
         return out
 
     def game(self, index: int) -> Game:
@@ -156,8 +163,7 @@ class Batch:
 
     def close(self) -> None:
         """End the worker threads, if there are any."""
-        if "_pool" in vars(self):
-            vars(self).pop("_pool").shutdown()
+        self._crew.close()
 
 
 vector = Batch

@@ -85,9 +85,14 @@ def observe_all(states: Array, rules: Array, out: Array) -> None:
 
 
 @kernel
-def sample(states: Array, rules: Array, rows: Array, seed: Any, draw: int, actions: Array) -> None:
-    """A uniformly random legal action for each row; `draw` numbers the calls with one seed."""
-    word = stream(seed, draw)
+def sample(
+    states: Array, rules: Array, rows: Array, seed: Any, draw: int, actions: Array, skipped: int = 0
+) -> None:
+    """A uniformly random legal action for each row; `draw` numbers the calls with one seed.
+
+    A draw may be made in parts, each told how many lines came before it.
+    """
+    word = stream(seed, draw) + np.uint64(skipped)
     for line in range(len(rows)):
         actions[line] = pick(mix(word + np.uint64(line)), interface.legal(states[rows[line]], rules[0]))
 

@@ -7,7 +7,9 @@ from scipy.stats import chisquare
 
 import hanafuda_env
 from hanafuda_env import Game, HanafudaError
+from hanafuda_env.crew import ROWS_A_SHARE
 from hanafuda_env.engine import many
+from hanafuda_env.seeds import derive_seed
 from tests.support import every_table, snapshot
 
 
@@ -121,6 +123,39 @@ def test_a_seed_gives_the_same_play_whatever_the_threads(table):
         return run(hanafuda_env.vector(**table, num_envs=7, rounds=1, seed=seed, threads=threads), 50)
 
     assert played(1, 1) == played(1, 2) == played(1, 64) != played(2, 1)
+
+
+def test_threads_that_share_out_a_large_batch_change_no_result():
+    def played(threads):
+        batch = hanafuda_env.vector(num_envs=4 * ROWS_A_SHARE + 1, seed=0, threads=threads)
+        return (
+            run(batch, 2),
+            batch.reset(seed=1).observation.tobytes(),
+            batch.state().tobytes(),
+            run(batch, 2),
+        )
+
+    assert played(1) == played(2) == played(3)
+
+
+def test_an_illegal_action_in_the_last_threads_share_moves_no_environment():
+    batch = hanafuda_env.vector(num_envs=2 * ROWS_A_SHARE, seed=0, threads=2)
+    actions, before = batch.sample_actions(), batch.state()
+    actions[-2:] = 63
+    with pytest.raises(HanafudaError, match=f"Environment {batch.num_envs - 2}: Illegal action"):
+        batch.step(actions)
+    assert np.array_equal(batch.state(), before)
+
+
+@pytest.mark.parametrize(
+    ("made_with", "steps", "reset_with"), [(5, 0, None), (5, 3, None), (5, 0, 5), (6, 0, 5)]
+)
+def test_the_first_reset_deals_the_matches_of_the_seed(made_with, steps, reset_with):
+    batch = hanafuda_env.vector(num_envs=12, seed=made_with)
+    run(batch, steps)
+    batch.reset(seed=reset_with)
+    for row in range(12):
+        assert batch.game(row).record() == Game(seed=derive_seed(5, "batch", 0, row)).record()
 
 
 def test_a_seeded_reset_starts_over_and_an_unseeded_one_goes_on():
