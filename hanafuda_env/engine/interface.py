@@ -9,9 +9,8 @@ from typing import Any
 
 import numba
 import numpy as np
-from numba.extending import overload
 
-from hanafuda_env.engine.jit import OPTIONS, Array, Function, Log, Rules, State
+from hanafuda_env.engine.jit import Array, Function, Log, Rules, State, overload
 
 _supplied: dict[tuple[Callable[..., Any], Any], Callable[..., Any]] = {}
 
@@ -20,7 +19,7 @@ def _per_game(declaration: Function) -> Function:
     def find(*argument_types: Any) -> Any:
         return _supplied.get((declaration, argument_types[0]))
 
-    overload(declaration, jit_options=OPTIONS, strict=False)(find)
+    overload(declaration, find)
     return declaration
 
 
