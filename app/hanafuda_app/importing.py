@@ -67,6 +67,7 @@ def import_files(sources: Sequence[Path], out: Path, *, force: bool = False) -> 
         _check_out(out, job.files, force)  # it may have appeared meanwhile
     imported, unfinished, refused = (job.counts[key] for key in ("imported", "unfinished", "refused"))
     note = f" ({unfinished:,} unfinished)" if unfinished else ""
-    left_out = f" Left out: {refused:,}, named above." if refused else ""
-    print(printable(f"Imported {_matches(imported)}{note} into {out}.{left_out}"))
+    print(printable(f"Imported {_matches(imported)}{note} into {out}."))
+    if refused:
+        print(f"Left out: {refused:,}, named above.")
     return not refused

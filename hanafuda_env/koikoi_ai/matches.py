@@ -2,6 +2,7 @@
 
 import functools
 import json
+import unicodedata
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -169,6 +170,11 @@ def _check_result(game: Game, result: Result, last: Basic) -> None:
     _expect(result, may_lack=not result.is_over, player1_end_pts=one, player2_end_pts=two, game_winner=winner)
 
 
+def _name(written: str | None, player: int) -> str:
+    """In one spelling, so that a person's matches can be found by name wherever they were saved."""
+    return unicodedata.normalize("NFC", written or "").strip() or f"Player {player}"
+
+
 def _rebuild(match: Match) -> Record:
     info = match.info
     if info.player1_init_pts != info.player2_init_pts:
@@ -194,7 +200,7 @@ def _rebuild(match: Match) -> Record:
         _play_round(game, number, basic, turns[number], is_open)
     with found_in(f"result, after round {len(rounds)}, turn {len(turns[-1])}"):
         _check_result(game, match.result, basics[-1])
-    names = [info.player1_name or "Player 1", info.player2_name or "Player 2"]
+    names = [_name(info.player1_name, 1), _name(info.player2_name, 2)]
     record = replace(game.record(), seed=None).with_info(agents=names)
     return record.with_info(**{MADE_UP_DEAL: True}) if game.round == len(rounds) else record
 

@@ -160,6 +160,13 @@ def test_an_unfinished_match_is_checked_as_far_as_it_goes(read, place, value, me
         read(changed(place, value, after(3)))
 
 
+@pytest.mark.parametrize(
+    ("name", "kept"), [(" Zoe\u0308 ", "Zoë"), ("花子", "花子"), ("", "Player 1"), (GONE, "Player 1")]
+)
+def test_a_name_is_kept_in_one_spelling(read, name, kept):
+    assert read(changed("info.player1Name", name)).info["agents"] == [kept, "random"]
+
+
 def test_the_dealer_may_be_named_as_the_winner_of_an_exhausted_round(read):
     assert read(changed("round1.basic.roundWinner", 1)) == import_match(SAMPLE)
 
