@@ -100,6 +100,7 @@ class HanafudaEnv(AECEnv[str, Observation, int | None]):
             raise unknown("agent", agent, self._seats)
         observation, mask = np.empty(self._sizes[0], np.float32), np.empty(self._sizes[1], np.int8)
         single.observe(self.game._states, self._setup.table, self._seats[agent], observation, mask)
+        self._setup.add_afterstates(self.game._states, (0,), (self._seats[agent],), observation)
         return {"observation": observation, "action_mask": mask}
 
     def last(self, observe: bool = True) -> tuple[Observation | None, float, bool, bool, dict[str, Any]]:

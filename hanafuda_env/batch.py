@@ -104,6 +104,7 @@ class Batch:
         def show(share: slice) -> None:
             arrays = out.player[share], out.observation[share], out.action_mask[share]
             many.observe(matches.states, matches.setup.table, matches.rows[share], *arrays)
+            matches.setup.add_afterstates(matches.states, matches.rows[share], *arrays[:2])
 
         self._crew.run(show)
         return out

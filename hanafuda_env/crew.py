@@ -28,9 +28,9 @@ class Crew:
         each = max(1, self._rows // (self._threads * ROWS_A_SHARE))
         self._share_out(job, self._threads * each if self._threads > 1 else 1)
 
-    def run_light(self, job: Job) -> None:
+    def run_light(self, job: Job, rows_a_thread: int = ROWS_A_SHARE) -> None:
         """The same for a job that costs so little a row that only a large batch is worth a thread."""
-        self._share_out(job, max(1, min(self._threads, self._rows // ROWS_A_SHARE)))
+        self._share_out(job, max(1, min(self._threads, self._rows // rows_a_thread)))
 
     def _share_out(self, job: Job, shares: int) -> None:
         if shares == 1:

@@ -9,15 +9,60 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from hanafuda_env.cards import DECK
+from hanafuda_env.engine.ahead import COLUMNS
 from hanafuda_env.errors import HanafudaError, unknown
 
 _UNBOUNDED = 2.0**44  # beyond any score that the limits on rules and rounds allow
 
 
 @dataclass(frozen=True)
+class Code:
+    name: str
+    patterns: int
+    meaning: str
+
+
+class Codebook:
+    """The columns of a game's afterstates: those that all games have, then its codes. No two share a code."""
+
+    def __init__(self, most_rows: int, *codes: Code) -> None:
+        self.most_rows, self.codes = most_rows, codes
+        self.width = len(COLUMNS) + len(codes)
+        self.size = sum(code.patterns for code in codes)
+
+    def columns(self) -> Any:
+        """Each column's index, as a named tuple for compiled code."""
+        return namedtuple("Columns", [*COLUMNS, *(code.name for code in self.codes)])(*range(self.width))
+
+    def first_codes(self) -> NDArray[np.int64]:
+        """By column, the code of its pattern 0."""
+        return np.cumsum([0] * (len(COLUMNS) + 1) + [code.patterns for code in self.codes[:-1]])
+
+    def field(self) -> "Field":
+        meaning = "where each legal action leads; unused rows are 0, as are all of a seat that waits"
+        size, bound = self.most_rows * self.width, self.size
+        return Field(
+            "afterstates", "rows", size, meaning, low=-bound, high=bound, choices=self.columns()._fields
+        )
+
+    def __str__(self) -> str:
+        """The table of columns, in Markdown."""
+        lines = ["| Column | Name | Holds |", "|---|---|---|"]
+        lines += [
+            f"| {column} | `{name}` | {meaning} |" for column, (name, meaning) in enumerate(COLUMNS.items())
+        ]
+        for column, code in enumerate(self.codes, len(COLUMNS)):
+            start = self.first_codes()[column]
+            lines.append(
+                f"| {column} | `{code.name}` | {start}-{start + code.patterns - 1}: {code.meaning} |"
+            )
+        return "\n".join(lines)
+
+
+@dataclass(frozen=True)
 class Field:
     name: str
-    kind: Literal["cards", "order", "choice", "switch", "number"]
+    kind: Literal["cards", "order", "choice", "switch", "number", "rows"]
     size: int
     meaning: str
     scale: int = 1  # the tensor holds the value divided by this
@@ -27,6 +72,8 @@ class Field:
 
     @property
     def encoding(self) -> str:
+        if self.kind == "rows":
+            return f"{self.size // len(self.choices)} rows of {len(self.choices)} whole numbers"
         if self.kind == "choice":
             return f"one-hot: {', '.join(map(str, self.choices))}"
         return {"cards": "1 at each card's id", "switch": "0 or 1"}.get(self.kind, f"divided by {self.scale}")
@@ -34,6 +81,9 @@ class Field:
     def decode(self, values: NDArray[np.float32]) -> Any:
         if self.kind == "cards":
             return tuple(np.flatnonzero(values).tolist())
+        if self.kind == "rows":
+            rows = values.astype(int).reshape(-1, len(self.choices))
+            return tuple(dict(zip(self.choices, row.tolist(), strict=True)) for row in rows if row.any())
         if self.kind == "order":
             return tuple(np.argsort(-values)[: np.count_nonzero(values)].tolist())
         if self.kind == "choice":

@@ -13,6 +13,7 @@ from hanafuda_env.game import Game, illegal_action
 from hanafuda_env.setups import Setup
 
 Rows = NDArray[np.int64]
+States = NDArray[np.void]
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,6 +54,18 @@ def as_actions(actions: Any, how_many: int) -> Rows:
     if array.dtype.kind not in "iu":
         raise HanafudaError(f"Actions must be integers, not {array.dtype}.")
     return array.astype(np.int64)
+
+
+def observe(
+    setup: Setup, states: States, rows: Rows, seats: Rows | None = None, version: int = 0
+) -> tuple[NDArray[np.float32], NDArray[np.bool_]]:
+    """The observations and masks of `seats`, by default of the movers."""
+    observation = np.empty((len(rows), setup.layouts(version)[0].size), np.float32)
+    mask = np.empty((len(rows), setup.spec.num_actions), np.bool_)
+    seats = states["player"][rows] if seats is None else seats
+    many.observe(states, setup.table, rows, seats, observation, mask)
+    setup.add_afterstates(states, rows, seats, observation)
+    return observation, mask
 
 
 class Matches:
@@ -105,9 +118,10 @@ class Matches:
         """Play checked actions into a Step's arrays. Call `make_room` first."""
         table = self.setup.table
         many.step(self.states, table, rows, actions, self.moves, self.lengths, for_win, self_play, out)
+        self.setup.add_afterstates(self.states, rows, *out[:2])
 
-    def make_room(self) -> None:
-        if self.lengths.max() >= self.moves.shape[1]:
+    def make_room(self, moves: int = 1) -> None:
+        while self.lengths.max() + moves > self.moves.shape[1]:
             self.moves = np.concatenate([self.moves, np.zeros_like(self.moves)], axis=1)
 
     def step(self, rows: Rows, actions: Rows, for_win: bool = False) -> Step:
@@ -121,12 +135,7 @@ class Matches:
     def observe(
         self, rows: Rows, seats: Rows | None = None, version: int = 0
     ) -> tuple[NDArray[np.float32], NDArray[np.bool_]]:
-        """The observations and masks of `seats`, by default of the movers."""
-        observation = np.empty((len(rows), self.setup.layouts(version)[0].size), np.float32)
-        mask = np.empty((len(rows), self.setup.spec.num_actions), np.bool_)
-        seats = self.player[rows] if seats is None else seats
-        many.observe(self.states, self.setup.table, rows, seats, observation, mask)
-        return observation, mask
+        return observe(self.setup, self.states, rows, seats, version)
 
     def game(self, row: Any) -> Game:
         """One match as a Game. It is kept and caught up at the next call, so clone it to step it."""

@@ -9,9 +9,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hanafuda_env.cards import card_list
+from hanafuda_env.engine import ahead
 from hanafuda_env.errors import HanafudaError, as_integer, brief, flag, one_of, whole
 from hanafuda_env.games import GameSpec, find_game
-from hanafuda_env.layouts import Layout
+from hanafuda_env.layouts import Codebook, Layout
 from hanafuda_env.rulebook import MAX_ROUNDS, Rules, RulesLike, find_rules
 
 REWARDS = ("points", "win")
@@ -48,6 +49,25 @@ class Setup:
         """The layouts of the observation, and of the tensor with the hidden cards."""
         versions = self.spec.layouts(self.players)
         return versions[whole("The observation version", version, 0, len(versions) - 1)]
+
+    @functools.cached_property
+    def codebook(self) -> Codebook:
+        return self.spec.codebook(self.players)
+
+    @functools.cached_property
+    def _plain_size(self) -> int:
+        return self.layouts(0)[0].size
+
+    def new_afterstates(self) -> NDArray[np.int32]:
+        """Room for the rows of one decision."""
+        return np.empty((self.codebook.most_rows, self.codebook.width), np.int32)
+
+    def add_afterstates(self, states: Any, rows: Any, seats: Any, observations: NDArray[np.float32]) -> None:
+        """Finish observations of a version that has afterstates after the fields of version 0."""
+        if observations.shape[-1] > self._plain_size:
+            lines = observations.reshape(-1, observations.shape[-1])
+            where = np.asarray(rows, np.int64), np.asarray(seats, np.int64)
+            ahead.write(states, self.table, *where, self.new_afterstates(), lines)
 
 
 def _checked(rules: Rules) -> Rules:

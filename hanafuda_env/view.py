@@ -88,6 +88,7 @@ class View(Position):
         """The tensor that the environments give this seat."""
         tensor = np.empty(self._setup.layouts(version)[0].size, np.float32)
         single.observe(self._states, self._setup.table, self._seat, tensor, np.empty(64, np.int8))
+        self._setup.add_afterstates(self._states, (0,), (self._seat,), tensor)
         return tensor
 
     def sample(self, seed: int | None = None) -> "Game":

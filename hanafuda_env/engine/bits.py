@@ -90,6 +90,13 @@ def within_byte(cards: int, byte: int) -> int:
 
 
 @compiled
+def with_month_mates(cards: int) -> int:
+    """All four cards of each month that has a card in the set."""
+    halves = cards | (cards >> 2)
+    return ((halves | (halves >> 1)) & _FIRST_OF_EACH_MONTH) * 0xF
+
+
+@compiled
 def has_whole_month(cards: int) -> bool:
     halves = cards & (cards >> 2)
     return halves & (halves >> 1) & _FIRST_OF_EACH_MONTH != 0

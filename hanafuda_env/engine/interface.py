@@ -70,6 +70,21 @@ def observe_hidden(state: State, rules: Rules, seat: int, out: Array) -> None:
 
 
 @_per_game
+def afterstates(state: State, rules: Rules, out: Array) -> int:
+    """Write where each legal action leads, from what the mover knows, as rows in the order of the actions.
+
+    engine/ahead.py has the columns. An action with several rows is worth its best. Returns their number.
+    """
+    raise NotImplementedError
+
+
+@_per_game
+def standing(state: State, rules: Rules, seat: int) -> tuple[int, int, int]:
+    """A seat's `lead`, `rounds` and `deals`, as its afterstates state them."""
+    raise NotImplementedError
+
+
+@_per_game
 def conceal(state: State, seat: int) -> None:
     """Wipe all that a seat may not know."""
     raise NotImplementedError

@@ -7,6 +7,7 @@ that imports this module, so compiled code may take functions and constants from
 import contextlib
 import functools
 import hashlib
+import re
 import sys
 from collections.abc import Callable
 from pathlib import Path
@@ -30,6 +31,7 @@ Array: TypeAlias = Any
 # Without Numba's runtime nothing is reference-counted, and nothing can allocate: callers bring buffers.
 OPTIONS = {"_nrt": False, "nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
 _NO_OPTIONS = Flags()
+_OUR_IMPORTS = re.compile(r"^from (hanafuda_\w+)", re.MULTILINE)  # the packages that a kernel may draw on
 
 
 def overload(declaration: Callable[..., Any], find: Callable[..., Any], **options: Any) -> None:
@@ -99,7 +101,8 @@ class _NoCache(caching.NullCache):
 class _StampedCache(caching.FunctionCache):
     def __init__(self, function: Callable[..., Any]) -> None:
         super().__init__(function)
-        packages = (__name__.partition(".")[0], function.__module__.partition(".")[0])
+        imported = _OUR_IMPORTS.findall(Path(function.__code__.co_filename).read_text("utf-8"))
+        packages = sorted({function.__module__.partition(".")[0], *imported})
         self._cache_file = caching.IndexDataCacheFile(
             cache_path=self._cache_path,
             filename_base=self._impl.filename_base,

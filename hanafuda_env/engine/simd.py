@@ -10,6 +10,7 @@ from typing import Any, TypeAlias
 
 from llvmlite import ir
 from numba import types
+from numba.core import cgutils
 from numba.extending import lower_builtin, models, register_model, type_callable
 
 from hanafuda_env.engine.jit import intrinsic
@@ -236,3 +237,35 @@ def flagged(_: Any, flags: Any) -> Any:
         return builder.zext(builder.bitcast(args[0], ir.IntType(flags.width)), ir.IntType(64))
 
     return types.int64(flags), generate
+
+
+@intrinsic
+def plus_product(_: Any, lanes: Any, one: Any, two: Any) -> Any:
+    """`lanes + one * two` for floats. Where that is one instruction, it rounds only once."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        factors = [_broadcast(context, builder, args[n], signature.args[n], lanes) for n in (1, 2)]
+        name = f"llvm.fmuladd.v{lanes.width}f{lanes.dtype.bitwidth}"
+        kind = ir.FunctionType(args[0].type, [args[0].type] * 3)
+        return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), [*factors, args[0]])
+
+    return lanes(lanes, one, two), generate
+
+
+def _folding(build: Callable[..., Any]) -> Callable[..., Any]:
+    @intrinsic
+    def fold(_: Any, lanes: Any) -> Any:
+        def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+            left = args[0]
+            while (half := left.type.count // 2) > 0:
+                halves = [_shuffle(builder, left, left, range(start, start + half)) for start in (0, half)]
+                left = build(builder, isinstance(lanes.dtype, types.Float), *halves)
+            return builder.extract_element(left, _INDEX(0))
+
+        return lanes.dtype(lanes), generate
+
+    return fold
+
+
+# Of a power of two of lanes.
+sum_of, max_of = _folding(_instruction("add", "fadd")), _folding(_extreme(">"))

@@ -12,7 +12,9 @@ from hanafuda_env.cards import DECK
 from hanafuda_env.games.narrator import Narrator
 
 if TYPE_CHECKING:
-    from hanafuda_env.layouts import Layout
+    from hanafuda_env.events import Event
+    from hanafuda_env.game import Game
+    from hanafuda_env.layouts import Codebook, Layout
     from hanafuda_env.rulebook import Rules
     from hanafuda_env.view import View
 
@@ -39,6 +41,10 @@ class GameSpec:
     view_type: type["View"]
     narrator: Narrator
     layouts: Callable[[int], Sequence[tuple["Layout", "Layout"]]]  # players -> by version: seen, all
+    codebook: Callable[[int], "Codebook"]  # players -> the columns of its afterstates
+    winning_lead: Callable[[Any], int | None]  # rules -> the lead that ends a match early
+    # A sampled world and its round's events -> the round's opening state in that world, and the actions since
+    retrace: Callable[["Game", Sequence["Event"]], tuple[NDArray[np.void], list[int]]]
 
     @property
     def num_actions(self) -> int:

@@ -3,12 +3,20 @@
 from pathlib import Path
 
 from hanafuda_env.games.koikoi import hidden, observation, play, state, strategy, tables
+from hanafuda_env.games.koikoi.afterstates import codebook, rows
 from hanafuda_env.games.koikoi.narrator import KoiKoiNarrator
+from hanafuda_env.games.koikoi.retracing import retrace
 from hanafuda_env.games.koikoi.rules import KoiKoiRules
 from hanafuda_env.games.koikoi.view import KoiKoiView
 from hanafuda_env.games.spec import GameSpec
+from hanafuda_env.layouts import Layout
 
-__all__ = ["SPEC", "hidden", "play", "strategy"]  # importing a compiled module supplies its functions
+__all__ = ["SPEC", "hidden", "play", "rows", "strategy"]  # importing a compiled module supplies its functions
+
+_LAYOUTS = (
+    (observation.OBSERVATION, observation.WITH_HIDDEN),
+    (Layout(*observation.OBSERVATION.fields, codebook.CODEBOOK.field()), observation.WITH_HIDDEN),
+)
 
 SPEC = GameSpec(
     name="koikoi",
@@ -30,5 +38,8 @@ SPEC = GameSpec(
     most_points=tables.most_points,
     view_type=KoiKoiView,
     narrator=KoiKoiNarrator(),
-    layouts=lambda players: [(observation.OBSERVATION, observation.WITH_HIDDEN)],
+    layouts=lambda players: _LAYOUTS,
+    codebook=lambda players: codebook.CODEBOOK,
+    winning_lead=tables.winning_lead,
+    retrace=retrace,
 )

@@ -1,7 +1,7 @@
 """The course of a Koi-Koi round: the deal, a turn, and the round's end."""
 
 from hanafuda_env.engine import interface
-from hanafuda_env.engine.bits import CARDS, MONTHS, has_whole_month, month_of, only
+from hanafuda_env.engine.bits import CARDS, MONTHS, either, has_whole_month, month_mates, month_of, only
 from hanafuda_env.engine.jit import Log, Rules, State, compiled, inlined
 from hanafuda_env.engine.log import chance, emit
 from hanafuda_env.engine.state import MATCH_OVER, NO_CARD, NOBODY, ROUND_OVER, card_at, lay_out
@@ -46,6 +46,7 @@ def deal(state: State, rules: Rules, log: Log) -> bool:
     state.turn = 0
     for seat in range(2):
         state.calls[seat] = state.totals[seat] = state.played[seat] = state.passed_over[seat] = 0
+        state.ignored[seat] = state.spurned[seat] = 0
     if max(luck) > 0:
         state.phase, state.player = k.LUCKY, 0 if luck[0] else 1
     else:
@@ -153,6 +154,16 @@ def match_card(state: State, card: int, pick_phase: int, log: Log) -> bool:
     return True
 
 
+@inlined
+def note_neglect(state: State, card: int) -> None:
+    """Keep what a play tells of the hand that it came from: the rules do not need it, but observations do."""
+    seat, others = state.player, ~month_mates(card)
+    only_plains = (matches(state.field, card) | only(card)) & ~k.PLAINS == 0
+    again = either(only_plains, state.field, state.field & state.ignored[seat])
+    state.spurned[seat] = (state.spurned[seat] | again) & others
+    state.ignored[seat] = (state.ignored[seat] | state.field) & others
+
+
 @compiled
 def play_from_hand(state: State, card: int, log: Log) -> bool:
     seat = state.player
@@ -160,6 +171,7 @@ def play_from_hand(state: State, card: int, log: Log) -> bool:
     state.hand_sizes[seat] -= 1
     state.played[seat] |= only(card)
     state.passed_over[seat] |= 0 if matches(state.field, card) else state.field
+    note_neglect(state, card)
     emit(log, k.PLAYED, seat, only(card), 0, 0)
     return match_card(state, card, k.PICK_HAND, log)
 

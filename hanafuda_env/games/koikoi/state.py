@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from hanafuda_env.cards import card_set, to_bits
 from hanafuda_env.engine.bits import BYTES, MONTHS
 from hanafuda_env.engine.jit import compiled
 from hanafuda_env.engine.state import state_dtype
@@ -10,6 +11,8 @@ HAND_SIZE = FIELD_SIZE = 8
 TURNS = 2 * HAND_SIZE
 MAX_YAKU = 32
 BLOCK = 16  # yaku that are worked on at once
+
+PLAINS = to_bits(card_set("plains"))
 
 STOP, KOIKOI = 48, 49
 
@@ -43,6 +46,10 @@ STATE = state_dtype(
         ("totals", np.int64, (2,)),  # yaku totals, as of each seat's last turn or call
         ("played", np.int64, (2,)),  # cards that have left each hand
         ("passed_over", np.int64, (2,)),  # field cards that lay there when a seat played and took nothing
+        # Field cards that lay there when a seat played another month, unless it has played theirs since;
+        # and those that it left so twice, or for a capture of plains.
+        ("ignored", np.int64, (2,)),
+        ("spurned", np.int64, (2,)),
     ],
 )
 

@@ -127,3 +127,7 @@ def most_points(rules: KoiKoiRules) -> int:
     stops = [price_stop(table, total, calls, 1) for calls in range(k.HAND_SIZE)]
     most = max(*stops, _number(rules.four_of_a_month), _number(rules.four_pairs), rules.exhausted_points, 1)
     return most * (2 if rules.loser_pays else 1)
+
+
+def winning_lead(rules: KoiKoiRules) -> int | None:
+    return max(1, 2 * rules.start_score) if rules.end_at_zero and rules.loser_pays else None

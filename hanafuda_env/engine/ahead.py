@@ -1,0 +1,35 @@
+"""Afterstates: the columns that every game's begin with, and the kernel that puts them in observations.
+
+It stands apart from `many`, so that only those who ask for afterstates compile them.
+"""
+
+from hanafuda_env.engine import interface
+from hanafuda_env.engine.jit import Array, kernel
+
+MOST_LEAD, MOST_ROUNDS = 127, 12
+MOST_GAIN = 2 * MOST_LEAD
+COLUMNS = {
+    "action": "the action",
+    "lead": f"the mover's lead as the round began, within ±{MOST_LEAD}; scaled down in a longer match",
+    "rounds": f"the rounds to play, this one included, from 1 to {MOST_ROUNDS}",
+    "deals": "1 if the mover dealt this round",
+    "gain": f"what the action adds to the lead by ending the round, up to {MOST_GAIN}; else 0",
+}
+ACTION, LEAD, ROUNDS, DEALS, GAIN, FIRST_CODE = range(len(COLUMNS) + 1)
+
+
+@kernel
+def write(
+    states: Array, rules: Array, rows: Array, seats: Array, scratch: Array, observations: Array
+) -> None:
+    """Fill the last `scratch.size` numbers of each observation."""
+    width = scratch.shape[1]
+    for line in range(len(rows)):
+        state, out = states[rows[line]], observations[line, observations.shape[1] - scratch.size :]
+        used = interface.afterstates(state, rules[0], scratch) if seats[line] == state.player >= 0 else 0
+        for row in range(used):
+            for column in range(width):
+                out[row * width + column] = scratch[row, column]
+        unused = out[used * width :]
+        for index in range(len(unused)):
+            unused[index] = 0
