@@ -12,10 +12,8 @@ from hanafuda_agents.search import alphabeta, greedy, ismcts
 from hanafuda_env import Game, View
 from hanafuda_env.engine import many, single
 from hanafuda_env.errors import whole
-from hanafuda_env.matches import Matches, Rows
+from hanafuda_env.matches import Matches, Rows, States
 from hanafuda_env.setups import Setup
-
-States = NDArray[np.void]
 
 _FIRST_ROW = np.zeros(1, np.int64)
 _ready: set[tuple[type, object]] = set()

@@ -9,7 +9,8 @@ import torch
 from pydantic import Field
 from torch import Tensor, nn
 
-from hanafuda_agents.networks import Network
+from hanafuda_agents.afterstates.network import AfterstateNetwork
+from hanafuda_agents.networks import OWN_NETWORKS, build_network
 from hanafuda_agents.shapes import Shape
 from hanafuda_agents.tensors import read_tensors, write_tensors
 from hanafuda_env.errors import HanafudaError, brief, printable
@@ -42,7 +43,11 @@ class Checkpoint:
 
 def _are_finite(network: nn.Module, weights: Mapping[str, Tensor]) -> bool:
     """Parameters only: a buffer may hold an infinity on purpose, for masking."""
-    return all(weights[name].isfinite().all() for name, _ in network.named_parameters() if name in weights)
+    return all(
+        weights[name].to(one.dtype).isfinite().all()
+        for name, one in network.named_parameters()
+        if name in weights
+    )
 
 
 def write_checkpoint(
@@ -53,7 +58,7 @@ def write_checkpoint(
     if not _are_finite(network, network.state_dict()):
         raise HanafudaError(f"The network's weights are not all finite numbers, so {path} is left as it was.")
     setup.layouts(version)
-    own = network if type(network) is Network else None
+    own: Any = network if type(network) in OWN_NETWORKS else None
     if own and (own.game, own.players, own.version) != (setup.spec.name, setup.players, version):
         raise HanafudaError(
             f"This network is for {own.game}, {own.players} players and version {own.version}."
@@ -83,6 +88,10 @@ def load_weights(network: nn.Module, weights: Mapping[str, Tensor], path: Path) 
     if not _are_finite(network, weights):
         raise HanafudaError(f"The weights in {path} are not all finite numbers.")
     network.load_state_dict(weights)
+    if isinstance(network, AfterstateNetwork) and not (
+        network.temperature > 0 and network.equity.abs().max() <= 1
+    ):
+        raise HanafudaError(f"The temperature or the equity table in {path} is out of range.")
 
 
 def read_checkpoint(path: Path, network: nn.Module | None = None) -> Checkpoint:
@@ -104,8 +113,8 @@ def read_checkpoint(path: Path, network: nn.Module | None = None) -> Checkpoint:
             )
         if header.network.width**2 * header.network.layers > _HARMLESS_WEIGHTS:
             with torch.device("meta"):  # no memory yet: a small file may claim a huge shape
-                _check_fit(Network(setup, header.observation_version, header.network), weights, path)
+                _check_fit(build_network(setup, header.observation_version, header.network), weights, path)
         with torch.random.fork_rng(devices=[]):  # loading must not move the caller's generator
-            network = Network(setup, header.observation_version, header.network)
+            network = build_network(setup, header.observation_version, header.network)
     load_weights(network, weights, path)
     return Checkpoint(network, setup, header.observation_version)

@@ -15,9 +15,10 @@ def network(
     game: str = "koikoi", *, players: int | None = None, version: int = 0, **shape: Any
 ) -> "nn.Module":
     """A new, untrained network. `shape` takes the keys of a training config's `[network]` table."""
-    from hanafuda_agents.networks import Network
+    from hanafuda_agents.networks import build_network
 
-    return Network(make_setup(game, players=players), version, Shape.parse(shape, "network"))
+    checked = Shape.parse(shape, "network")
+    return build_network(make_setup(game, players=players), checked.version_for(version), checked)
 
 
 def save(
@@ -28,9 +29,11 @@ def save(
     *,
     players: int | None = None,
     rounds: int | None = None,
-    version: int = 0,
+    version: int | None = None,
 ) -> None:
     """Write a checkpoint atomically. One of a class of your own loads with `load(path, network=...)`."""
     from hanafuda_agents.checkpoints import write_checkpoint
+    from hanafuda_agents.networks import version_of
 
+    version = version_of(network) if version is None else version
     write_checkpoint(network, as_path(path), make_setup(game, rules, players, rounds), version, {})

@@ -6,18 +6,20 @@ import os
 import re
 import sys
 import tomllib
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
 from hanafuda_agents.agent import Agent, describe
 from hanafuda_agents.bots import BOTS
-from hanafuda_env.errors import HanafudaError, brief, unknown
+from hanafuda_env.errors import HanafudaError, brief, flag, unknown
 from hanafuda_env.files import as_path, is_file
 from hanafuda_env.seeds import resolve_seed
 
 LATEST = "latest.safetensors"
+SHIPPED = ("champion", "master")
 
+_SEARCH_OPTIONS = ("search", "simulations")
 _IMPORT_PATH = re.compile(r"(?!\d)\w+(\.\w+)*:(?!\d)\w+(\.\w+)*")
 _WORDS = re.compile(r"""\[[^][="']*\]""")  # no options: their commas would be ambiguous
 _BARE_FRACTION = re.compile(r"[+-]?\.[0-9]+")
@@ -81,13 +83,28 @@ def _checkpoint_at(name: str) -> Path | None:
     return next((as_path(path) for path in (name, f"{name}/{LATEST}") if name and is_file(path)), None)
 
 
-def _built_in(factory: Callable[..., Agent], name: str, options: dict[str, Any], *given: Any) -> Agent:
+def _built_in(
+    factory: Callable[..., Agent], name: str, options: dict[str, Any], *given: Any, others: Sequence[str] = ()
+) -> Agent:
     known = list(inspect.signature(factory).parameters)[len(given) :]
     options = {key.lower(): value for key, value in options.items()}
     for key in options:
         if key not in known:
-            raise unknown(f"option of {name}:", key, [*known, "seed"])
+            raise unknown(f"option of {name}:", key, [*known, *others, "seed"])
     return factory(*given, **options)
+
+
+def _with_network(factory: Callable[..., Any], name: str, options: dict[str, Any], *given: Any) -> Agent:
+    """A network's agent, which searches if its options say so."""
+    from hanafuda_agents.master import SearchAgent
+
+    options = {key.lower(): value for key, value in options.items()}
+    searches, simulations = options.pop("search", None), options.pop("simulations", None)
+    searching = flag("search", simulations is not None if searches is None else searches)
+    if simulations is not None and not searching:
+        raise HanafudaError(f"simulations is the budget of a search, but {name} has search=false.")
+    agent: Any = _built_in(factory, name, options, *given, others=_SEARCH_OPTIONS)
+    return SearchAgent(agent, simulations) if searching else agent
 
 
 def _from_user(source: Any, name: str, options: dict[str, Any]) -> Agent:
@@ -102,7 +119,7 @@ def _from_user(source: Any, name: str, options: dict[str, Any]) -> Agent:
     if _is_network(source):
         from hanafuda_agents.neural import from_network
 
-        return _built_in(from_network, name, options, source)
+        return _with_network(from_network, name, options, source)
     if not isinstance(source, Agent):
         raise HanafudaError(f"{name} is not a hanafuda_agents.Agent, a network, or something that makes one.")
     if options:
@@ -119,16 +136,21 @@ def _from_name(name: str, options: dict[str, Any]) -> Agent:
     bot = name.strip().lower()
     if bot in BOTS and not is_file(name):
         return _built_in(BOTS[bot], bot, options)
+    if bot in SHIPPED and not is_file(name):
+        from hanafuda_agents.champion import Champion, master
+
+        return _with_network(Champion, bot, options) if bot == "champion" else _built_in(master, bot, options)
     if path := _checkpoint_at(name):
         from hanafuda_agents.neural import from_checkpoint
 
-        return _built_in(from_checkpoint, "a checkpoint", options, path)
+        return _with_network(from_checkpoint, "a checkpoint", options, path)
     if _IMPORT_PATH.fullmatch(name):
         return _from_user(import_named(name), name, options)
     if os.sep in name or "/" in name or "." in name:
         hint = " An agent of your own is named as in folder.module:attribute." if ".py" in name else ""
         raise HanafudaError(f"There is no checkpoint at {brief(name)}.{hint}")
-    raise HanafudaError(f"{unknown('agent', name, BOTS)} Or give a checkpoint's path, or module:attribute.")
+    error = unknown("agent", name, [*BOTS, *SHIPPED])
+    raise HanafudaError(f"{error} Or give a checkpoint's path, or module:attribute.")
 
 
 def load(agent: Any, seed: int | None = None, **options: Any) -> Agent:

@@ -8,12 +8,13 @@ import itertools
 import torch
 from torch import Tensor, nn
 
+from hanafuda_agents.afterstates.kernels import ILLEGAL
+from hanafuda_agents.afterstates.network import AfterstateNetwork
 from hanafuda_agents.shapes import Shape
 from hanafuda_agents.tables import CARDS, MonthTable, YakuTable
 from hanafuda_env.rulebook import find_rules
 from hanafuda_env.setups import Setup
 
-ILLEGAL = -1e9  # an illegal action's logit: finite, so that its share of the entropy is 0 and not NaN
 INPUT_LIMIT = 4.0  # scores and rounds are unbounded; a long match must not look unlike any in training
 NUMBER_SCALES = (1, 4, 16)  # each number is also given as tanh(number / scale), so that one point shows
 HEAD_WIDTH = 64
@@ -74,3 +75,15 @@ class Network(nn.Module):
         for layer in self.trunk:
             hidden = layer(hidden).relu_()
         return hidden
+
+
+OWN_NETWORKS = Network, AfterstateNetwork
+
+
+def build_network(setup: Setup, version: int, shape: Shape) -> Network | AfterstateNetwork:
+    return (AfterstateNetwork if shape.kind == "afterstates" else Network)(setup, version, shape)
+
+
+def version_of(network: object) -> int:
+    """The observation version that one of ours was built for; 0 for any other."""
+    return network.version if isinstance(network, OWN_NETWORKS) else 0

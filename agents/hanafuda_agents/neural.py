@@ -12,12 +12,15 @@ import torch
 from numpy.typing import NDArray
 from torch import nn
 
+from hanafuda_agents.afterstates import equity
+from hanafuda_agents.afterstates.network import AfterstateNetwork
 from hanafuda_agents.agent import Agent, AgentError, describe
 from hanafuda_agents.checkpoints import read_checkpoint
 from hanafuda_agents.loading import import_named
+from hanafuda_agents.networks import version_of
 from hanafuda_env import Game, View
 from hanafuda_env.errors import HanafudaError, HanafudaNotice, brief, flag
-from hanafuda_env.matches import Matches, Rows
+from hanafuda_env.matches import Matches, Rows, States, observe
 from hanafuda_env.setups import Setup
 
 
@@ -62,30 +65,48 @@ class NetworkAgent(Agent):
             warnings.warn(notice, HanafudaNotice, stacklevel=2)
         self._accepted = setup
 
-    def _probabilities(
-        self, observation: NDArray[np.float32], mask: NDArray[np.bool_]
-    ) -> NDArray[np.float64]:
+    def _run(self, observation: NDArray[np.float32], mask: NDArray[np.bool_]) -> tuple[Any, Any]:
         device = next(self.network.parameters(), torch.empty(0)).device
         was_training = self.network.training
         try:
             if was_training:
                 self.network.eval()
             with torch.no_grad():
-                logits, _ = self.network(
+                logits, value = self.network(
                     torch.from_numpy(observation).to(device), torch.tensor(mask, device=device)
                 )
-            scores = np.where(mask, logits.cpu().double().numpy().reshape(mask.shape), -np.inf)
+            return np.where(mask, logits.cpu().double().numpy().reshape(mask.shape), -np.inf), value
         except Exception as error:
             raise AgentError(f"The network of {self.name} raised {describe(error)}") from error
         finally:
             if was_training:
                 self.network.train()
-        highest = scores.max(axis=1, keepdims=True)
-        if not np.isfinite(highest).all():
+
+    @property
+    def _forecasts(self) -> bool:
+        """Whether the network forecasts rounds, so that its value is a chance of winning."""
+        return type(self.network) is AfterstateNetwork
+
+    def _equity(self, setup: Setup) -> Any:
+        """What standings are worth between rounds: the network's own table, or a first guess."""
+        if isinstance(self.network, AfterstateNetwork):
+            return self.network.model().equity
+        return equity.first_guess(setup.spec.winning_lead(setup.rules))
+
+    def _judge(self, setup: Setup, states: States, rows: Rows, softness: float = 0) -> tuple[Any, Any]:
+        """The movers' logits and values. `softness` is the least temperature of a network that has one."""
+        if type(self.network) is AfterstateNetwork:
+            logits, values = self.network.judge(setup, states, rows, softness)
+        else:
+            logits, values = self._run(*observe(setup, states, rows, version=self._version))
+        if not np.isfinite(logits.max(axis=1)).all():
             raise AgentError(f"The network of {self.name} gave logits that are not finite numbers.")
-        weights: NDArray[np.float64] = np.exp(scores - highest)
-        probabilities: NDArray[np.float64] = weights / weights.sum(axis=1, keepdims=True)
-        return probabilities
+        return logits, values
+
+    def _policies(self, setup: Setup, states: States, rows: Rows, softness: float = 0) -> Any:
+        logits = self._judge(setup, states, rows, softness)[0]
+        weights = np.exp(logits - logits.max(axis=1, keepdims=True))
+        return weights / weights.sum(axis=1, keepdims=True)
 
     def _pick(self, probabilities: NDArray[np.float64]) -> Rows:
         return probabilities.argmax(axis=1) if self.greedy else sample_rows(probabilities, self._own_rng)
@@ -94,9 +115,10 @@ class NetworkAgent(Agent):
         """The network's probabilities. A greedy agent plays the highest of them."""
         given: Any = self._given(view)
         self._prepare(given._setup)
-        mask = np.zeros((1, given._setup.spec.num_actions), np.bool_)
-        mask[0, given.legal_actions()] = True
-        return self._probabilities(given.observation(self._version)[None], mask).reshape(-1)
+        probabilities = self._policies(given._setup, given._states, np.zeros(1, np.int64))[0].astype(
+            np.float64
+        )
+        return np.asarray(probabilities / probabilities.sum())
 
     def choose(self, view: View) -> int:
         return int(self._pick(self.policy(view)[None])[0])
@@ -104,15 +126,15 @@ class NetworkAgent(Agent):
     def _act_rows(self, matches: Matches, rows: Rows) -> Rows:
         self._prepare(matches.setup)
         try:
-            return self._pick(self._probabilities(*matches.observe(rows, version=self._version)))
+            return self._pick(self._policies(matches.setup, matches.states, rows))
         except AgentError as error:
             # One match at a time, to raise with the record of the one at fault.
             super()._act_rows(matches, rows)
             raise AgentError(str(error), matches.game(rows[0]).record()) from error
 
 
-def from_network(network: nn.Module, greedy: bool = False, version: int = 0) -> NetworkAgent:
-    agent = NetworkAgent(network, greedy, version, None)
+def from_network(network: nn.Module, greedy: bool = False, version: int | None = None) -> NetworkAgent:
+    agent = NetworkAgent(network, greedy, version_of(network) if version is None else version, None)
     agent.name = type(network).__name__
     return agent
 

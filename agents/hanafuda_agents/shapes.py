@@ -1,17 +1,32 @@
 """The shape of one of the project's own networks, as configs and checkpoints state it."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
+from hanafuda_env.errors import HanafudaError
 from hanafuda_env.schema import AnyCase, Schema, Whole
 
 
 class Shape(Schema):
-    kind: Annotated[Literal["tables", "mlp"], AnyCase] = Field(
-        default="tables",
-        description="`tables` adds learnt tables of yaku and months to the trunk; `mlp` does not",
+    kind: Annotated[Literal["tables", "mlp", "afterstates"], AnyCase] = Field(
+        default="tables", description="`tables`, `mlp` or `afterstates`"
     )
-    width: Whole = Field(default=128, ge=1, le=4096, description="units in each layer of the trunk")
+    width: Whole = Field(
+        default=128,
+        ge=1,
+        le=4096,
+        description="units in a layer; in `afterstates` the first, a multiple of 64",
+    )
     layers: Whole = Field(default=2, ge=1, le=16, description="layers in the trunk")
     worths: Whole = Field(default=2, ge=1, le=16, description="numbers that `tables` gives each card")
+
+    @model_validator(mode="after")
+    def _fills_its_lines(self) -> Self:
+        if self.kind == "afterstates" and self.width % 64:
+            raise HanafudaError(f"An afterstates network's width is a multiple of 64, not {self.width}.")
+        return self
+
+    def version_for(self, asked: int) -> int:
+        """The observation version that such a network gets: version 0 has no afterstates."""
+        return 1 if self.kind == "afterstates" and asked == 0 else asked

@@ -70,3 +70,15 @@ class ByNumber(Lowest):
         return np.array(
             [0.9 - action / 100 if action in view.legal_actions() else np.nan for action in range(50)]
         )
+
+
+def forecaster(seed=0, width=64, layers=2):
+    """An afterstates network whose forecasts differ from one action to the next."""
+    import torch
+
+    network = hanafuda_agents.network(kind="afterstates", width=width, layers=layers)
+    generator = torch.Generator().manual_seed(seed)
+    with torch.no_grad():
+        for weights in network.parameters():
+            weights.normal_(0, 0.15, generator=generator)
+    return network

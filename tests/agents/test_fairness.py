@@ -31,7 +31,9 @@ def two_of_each_phase(table):
 
 
 @every_table
-@pytest.mark.parametrize("name", ["random", "easy", "hard,simulations=30", "network", "user"])
+@pytest.mark.parametrize(
+    "name", ["random", "easy", "hard,simulations=30", "network", "champion", "master,simulations=16", "user"]
+)
 def test_shuffling_what_a_seat_cannot_see_changes_nothing_that_a_fair_agent_does(table, name):
     agent = make(name, 0)
 

@@ -1,0 +1,1 @@
+"""The `afterstates` network, which forecasts the round after each action. docs/agents.md explains it."""

@@ -1,0 +1,58 @@
+"""The outcomes of a round, and the table of what a standing is worth between rounds.
+
+An outcome is the change of a seat's lead. Values run from -1 for a lost match to 1 for a won one.
+"""
+
+import functools
+
+import numpy as np
+
+from hanafuda_agents.afterstates.layers import LANES
+from hanafuda_env.engine.ahead import MOST_GAIN, MOST_LEAD, MOST_ROUNDS
+from hanafuda_env.engine.jit import Array, inlined
+
+_GAINS = np.array([*range(1, 17), *range(18, 33, 2), 36, 40, 48, 56, 64, 80, 112])
+OUTCOMES = np.concatenate([-_GAINS[::-1], [0], _GAINS])  # one lane each, which leaves the last lane over
+LEADS = np.arange(-MOST_LEAD, MOST_LEAD + 1)
+SHAPE = MOST_ROUNDS, 2, len(LEADS)  # by rounds still to play, from 0; whether the seat deals; its lead
+
+_NEAREST = np.abs(np.arange(-MOST_GAIN, MOST_GAIN + 1)[:, None] - OUTCOMES).argmin(axis=1)
+_GUESS = 1 / (1 + (OUTCOMES / 5) ** 2) ** 1.5
+_PRIOR_ROUNDS = 300  # how many rounds the outcomes at all standings count for at each one
+_NEIGHBOURS = np.exp(-(((LEADS[:, None] - LEADS) / (1.5 + 0.1 * np.abs(LEADS[:, None]))) ** 2) / 2).round(6)
+
+
+@inlined
+def lane_of(gain: int) -> int:
+    return _NEAREST[MOST_GAIN + min(max(gain, -MOST_GAIN), MOST_GAIN)]
+
+
+def new_counts() -> Array:
+    """How often rounds ended in each outcome, by the standing before them; the last round is at 0."""
+    return np.zeros((*SHAPE, LANES - 1), np.float32)
+
+
+def solve(counts: Array, winning_lead: int | None) -> Array:
+    """The table, working back from the match's end. A round's winner deals; with none, the dealer stays.
+
+    A standing borrows the outcomes of nearby leads, and of all standings where those are few.
+    """
+    usual = counts.sum(axis=(0, 2)) + _GUESS
+    pooled = _NEIGHBOURS.astype(np.float32) @ counts
+    pooled += _PRIOR_ROUNDS * (usual / usual.sum(axis=1, keepdims=True))[:, None]
+    odds = pooled / pooled.sum(axis=-1, keepdims=True)
+    lead_after = np.clip(LEADS[:, None] + OUTCOMES, -MOST_LEAD, MOST_LEAD) + MOST_LEAD
+    deals_after = np.stack([OUTCOMES > 0, OUTCOMES >= 0]).astype(int)[:, None]
+    ended = np.abs(LEADS) >= (winning_lead or np.inf)
+    table = np.empty(SHAPE, np.float32)
+    table[0] = np.sign(LEADS)
+    for rounds in range(1, MOST_ROUNDS):
+        values = (odds[rounds - 1] * table[rounds - 1][deals_after, lead_after]).sum(axis=-1)
+        table[rounds] = np.sort(np.where(ended, np.sign(LEADS), values).clip(-1, 1))  # more is never worse
+    return table
+
+
+@functools.lru_cache(maxsize=16)
+def first_guess(winning_lead: int | None) -> Array:
+    """The table before any round has been seen."""
+    return solve(new_counts(), winning_lead)

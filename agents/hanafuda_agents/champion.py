@@ -1,0 +1,88 @@
+"""The shipped networks: one for each preset of a game. docs/champion.md is their model card."""
+
+import copy
+import functools
+import hashlib
+import warnings
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+from hanafuda_agents.checkpoints import Checkpoint, read_checkpoint
+from hanafuda_agents.master import SearchAgent
+from hanafuda_agents.neural import NetworkAgent
+from hanafuda_env.errors import HanafudaError, HanafudaNotice, one_of
+from hanafuda_env.rulebook import Rules, find_rules
+from hanafuda_env.setups import Setup, make_setup
+
+FOLDER = Path(__file__).with_name("champions")
+
+
+def _shipped(game: str = "*", players: int | str = "*") -> dict[str, Path]:
+    """By preset. A file is named GAME-PLAYERS-PRESET."""
+    return {
+        path.stem.split("-", 2)[2]: path for path in sorted(FOLDER.glob(f"{game}-{players}-*.safetensors"))
+    }
+
+
+@functools.cache
+def _read(path: Path) -> Checkpoint:
+    return read_checkpoint(path)
+
+
+def _values(table: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, str]]:
+    for key, value in table.items():
+        yield from (
+            _values(value, f"{prefix}{key}.") if isinstance(value, Mapping) else [(prefix + key, repr(value))]
+        )
+
+
+def _differences(one: Rules, two: Rules) -> int:
+    """How many keys of a rules file differ, the number of rounds aside."""
+    return len({key for key, _ in set(_values(one.to_dict())) ^ set(_values(two.to_dict()))} - {"rounds"})
+
+
+class Champion(NetworkAgent):
+    """It takes up the network of the nearest preset whenever it meets other rules."""
+
+    name = "champion"
+
+    def __init__(self, greedy: bool = False, preset: str | None = None) -> None:
+        self.preset = None if preset is None else one_of("preset", preset, _shipped())
+        self._path = self._nearest(make_setup())[1]
+        checkpoint = _read(self._path)
+        super().__init__(copy.deepcopy(checkpoint.network).eval(), greedy, checkpoint.version, None)
+
+    def _nearest(self, setup: Setup) -> tuple[str, Path]:
+        shipped = _shipped(setup.spec.name, setup.players)
+        presets = [one for one in setup.spec.presets if one in shipped and self.preset in (None, one)]
+        if not presets:
+            raise HanafudaError(f"There is no champion for {setup.spec.title} with {setup.players} players.")
+        preset = min(presets, key=lambda one: _differences(find_rules(setup.spec, one), setup.rules))
+        return preset, shipped[preset]
+
+    def _options(self) -> Mapping[str, Any]:
+        return {**super()._options(), **({"preset": self.preset} if self.preset else {})}
+
+    def _fingerprint(self) -> str:
+        return hashlib.blake2b(self._path.read_bytes(), digest_size=6).hexdigest()
+
+    def _prepare(self, setup: Setup) -> None:
+        if setup is self._accepted or setup == self._accepted:
+            return
+        preset, path = self._nearest(setup)
+        if path != self._path:
+            checkpoint = _read(path)
+            self.network, self._version = copy.deepcopy(checkpoint.network).eval(), checkpoint.version
+        if setup.rules.name != preset and self.preset is None:
+            notice = (
+                f"{self.name} was not trained under these rules, and plays as under the nearest: {preset}."
+            )
+            warnings.warn(notice, HanafudaNotice, stacklevel=2)
+        self._path, self._accepted = path, setup
+
+
+def master(simulations: int | None = None, preset: str | None = None) -> SearchAgent:
+    guide = Champion(preset=preset)
+    guide.name = "master"
+    return SearchAgent(guide, simulations)
