@@ -38,6 +38,11 @@ def test_the_observation_tables_are_the_layouts():
     )
 
 
+def test_the_afterstates_table_is_the_codebook():
+    assert str(find_game("koikoi").codebook(2)) in page("environments")
+    assert str(hanafuda_env.layout("koikoi", version=1)).splitlines()[-1] in page("environments")
+
+
 def test_every_kind_of_event_is_described():
     table = page("environments").split("### Events")[1].split("###")[0]
     assert [kind for kind in find_game("koikoi").events if f"`{kind}`" not in table] == []
@@ -50,6 +55,7 @@ def test_the_config_table_is_the_config():
 def test_the_bots_default_budgets_are_as_stated():
     assert f"`simulations={hanafuda_agents.load('hard').simulations}`" in page("agents")
     assert f"`nodes={hanafuda_agents.load('nightmare').nodes}`" in page("agents")
+    assert f"`simulations={hanafuda_agents.load('master').simulations}`" in page("agents")
 
 
 def examples():

@@ -6,7 +6,7 @@ import torch
 
 import hanafuda_agents
 from hanafuda_env import Game
-from hanafuda_training.learner import Learner
+from hanafuda_training.ppo_learner import PPOLearner
 from hanafuda_training.sources import load_config
 from tests.training.support import TINY, UPDATE, curves, train, weights
 
@@ -27,7 +27,7 @@ def test_evaluating_does_not_change_what_is_learnt(run, tmp_path):
 
 
 def test_a_run_leaves_a_trained_checkpoint_and_its_results(run):
-    game, untrained = Game(seed=0), Learner(load_config(TINY)).network
+    game, untrained = Game(seed=0), PPOLearner(load_config(TINY)).network
     policies = [hanafuda_agents.load(one).policy(game) for one in (run.checkpoint, untrained)]
     assert not np.array_equal(*policies)
     results = json.loads((run.folder / "results.json").read_text())
@@ -47,7 +47,7 @@ def test_tensorboard_has_losses_entropy_speed_the_koikoi_rate_and_win_rates(run)
 
 def after_one_update(tamper_with):
     """The weights after an update in which other actions are ascribed to some of the decisions."""
-    learner = Learner(load_config(TINY))
+    learner = PPOLearner(load_config(TINY))
     collect = learner.selfplay.collect
 
     def tampered(rng):
@@ -69,7 +69,7 @@ def test_the_decisions_of_past_selves_are_not_learnt_from():
 
 
 def test_a_past_self_plays_exactly_the_decisions_that_are_not_the_learners():
-    learner = Learner(load_config(TINY))
+    learner = PPOLearner(load_config(TINY))
     with torch.no_grad():  # now it plays uniformly, and the self in its pool does not
         for tensor in learner.network.parameters():
             tensor.zero_()

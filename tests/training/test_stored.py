@@ -33,6 +33,19 @@ def test_a_stored_run_resumes_from_its_step_count(tmp_path):
     )
 
 
+def test_a_stored_td_run_gives_the_policy_that_it_gave_and_resumes(tmp_path):
+    shutil.unpack_archive(DATA / "run-v1-td.zip", tmp_path)
+    stored, agent = (
+        json.loads((tmp_path / "policies.json").read_text()),
+        hanafuda_agents.load(tmp_path / "run"),
+    )
+    games = [game for game in next(read_records(DATA / "arena-v1.jsonl")).replay() if not game.is_over]
+    policies = np.concatenate([agent.policy(game)[game.legal_actions()] for game in games])
+    assert policies == pytest.approx(stored, abs=1e-3)
+    resumed = hanafuda_training.train(tmp_path / "run", overrides={"steps": 33}, resume=True, progress=False)
+    assert resumed.steps == 64
+
+
 def test_a_stored_arena_resumes_without_playing_again(tmp_path):
     record = shutil.copy(DATA / "arena-v1.jsonl", tmp_path)
     results = hanafuda_agents.arena(

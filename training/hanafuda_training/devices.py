@@ -12,8 +12,10 @@ def choose_device(name: str) -> torch.device:
     return torch.device("cuda" if name != "cpu" and torch.cuda.is_available() else "cpu")
 
 
-def choose_precision(name: str, device: torch.device) -> torch.dtype:
+def choose_precision(name: str, device: torch.device, version: int) -> torch.dtype:
     """`auto` is bfloat16 on a CPU with instructions for it. Without them it would be far slower."""
+    if version:  # bfloat16 cannot hold the afterstates' codes
+        return torch.float32
     native = device.type == "cpu" and getattr(torch.cpu, "_is_avx512_bf16_supported", lambda: False)()
     return torch.bfloat16 if name == "bfloat16" or (name == "auto" and native) else torch.float32
 

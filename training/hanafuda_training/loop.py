@@ -23,6 +23,7 @@ from hanafuda_training.config import Config
 from hanafuda_training.evaluation import evaluate, load_opponents
 from hanafuda_training.folders import RunFolder
 from hanafuda_training.learner import Learner
+from hanafuda_training.learners import LEARNERS
 
 RESULTS_FORMAT = 1
 
@@ -32,7 +33,8 @@ def run(config: Config, folder: RunFolder, resume: bool, progress: bool) -> tupl
     with contextlib.ExitStack() as stack:
         stack.callback(torch.set_num_threads, torch.get_num_threads())
         torch.set_num_threads(config.threads)
-        learner = Learner(config)
+        learner = LEARNERS[config.learner](config, resume and is_file(folder.snapshot))
+        stack.callback(learner.close)
         evaluation = config.evaluation
         opponents = load_opponents([*evaluation.opponents, *evaluation.final_opponents], learner)
         stack.enter_context(exclusive(folder.config))

@@ -14,6 +14,7 @@ from hanafuda_training.selfplay import Rollout
 
 def update(
     network: nn.Module,
+    critic: nn.Module | None,
     optimiser: torch.optim.Optimizer,
     rollout: Rollout,
     config: PPO,
@@ -61,11 +62,14 @@ def update(
             clipped = ratio.clamp(1 - config.clip, 1 + config.clip)
             policy_loss = -torch.minimum(ratio * advantage, clipped * advantage).mean()
             value_loss = (value - target).square().mean()
+            if critic is not None:
+                corrected = value.detach() + critic(rollout.state.flatten(0, 1).index_select(0, rows))
+                value_loss = value_loss + (corrected - target).square().mean()
             entropy = -(logits.softmax(dim=1) * log_policy).sum(dim=1).mean()
 
             optimiser.zero_grad()
             (policy_loss + config.value_weight * value_loss - entropy_weight * entropy).backward()
-            nn.utils.clip_grad_norm_(network.parameters(), config.max_grad_norm, foreach=True)
+            nn.utils.clip_grad_norm_(optimiser.param_groups[0]["params"], config.max_grad_norm, foreach=True)
             optimiser.step()
 
             with torch.no_grad():

@@ -1,14 +1,15 @@
 """Finding a config (a file, a bundled name, a run folder or a dict) and applying overrides."""
 
 import os
+import warnings
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from hanafuda_env.errors import HanafudaError, brief, unknown
+from hanafuda_env.errors import HanafudaError, HanafudaNotice, brief, unknown
 from hanafuda_env.files import as_path, is_file, read_toml
 from hanafuda_env.rulebook import Rules
-from hanafuda_env.schema import check_format, tidy_keys
+from hanafuda_env.schema import check_format, lowered, tidy_keys
 from hanafuda_training.config import CONFIG_FORMAT, Config
 
 CONFIG_NAME = "config.toml"
@@ -75,6 +76,11 @@ def load_config(source: object, overrides: Mapping[str, Any] | None = None) -> C
     check_format(name, table.get("format", CONFIG_FORMAT), CONFIG_FORMAT)
     _find_misplaced(table, name)
     config = Config.parse(table, name)
+    unread = ("ppo.", "pool.") if config.learner == "td" else ("td.",)
+    for key in (str(one).strip().lower() for one in overrides or {}):
+        if key.startswith(unread):
+            notice = f"{key} changes nothing, since the learner is {config.learner}."
+            warnings.warn(notice, HanafudaNotice, stacklevel=3)
     try:
         return config.resolved()
     except HanafudaError as error:
@@ -83,7 +89,8 @@ def load_config(source: object, overrides: Mapping[str, Any] | None = None) -> C
 
 def _find_misplaced(table: Mapping[str, Any], source: str) -> None:
     """Suggest from all the keys, so that `learning_rate` leads to `ppo.learning_rate`."""
-    dotted = list(Config().flat())
+    unread = "ppo." if lowered(table.get("learner")) == "td" else "td."
+    dotted = [key for key in Config().flat() if not key.startswith(unread)]
     for key in table:
         if key not in Config.model_fields:
             names = [one for one in dotted if one.endswith(f".{key}")] or [*Config.model_fields, *dotted]

@@ -1,0 +1,34 @@
+"""Make a run's weights the shipped champion of its rules: python scripts/ship_champion.py RUN
+
+The table of codes is stored as float16, which halves the file.
+"""
+
+import argparse
+
+from hanafuda_agents.champion import FOLDER
+from hanafuda_agents.checkpoints import CHECKPOINT_FORMAT, read_checkpoint
+from hanafuda_agents.loading import LATEST
+from hanafuda_agents.tensors import read_tensors, write_tensors
+from hanafuda_app.reports import guarded
+from hanafuda_env import HanafudaError
+from hanafuda_env.files import as_path
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("run", help="a run's folder")
+    with guarded():
+        source = as_path(parser.parse_args().run) / LATEST
+        setup = read_checkpoint(source).setup
+        header, weights = read_tensors(source, "checkpoint", CHECKPOINT_FORMAT)
+        if setup.rules.name == "custom" or "table" not in weights:
+            raise HanafudaError(f"{source} is not an afterstates network trained under a preset.")
+        target = FOLDER / f"{setup.spec.name}-{setup.players}-{setup.rules.name}.safetensors"
+        write_tensors(
+            target, "checkpoint", CHECKPOINT_FORMAT, header, weights | {"table": weights["table"].half()}
+        )
+    print(f"{target}: {target.stat().st_size:,} bytes")
+
+
+if __name__ == "__main__":
+    main()
