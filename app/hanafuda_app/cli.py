@@ -17,7 +17,10 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 
-AGENTS = "random, easy, hard, nightmare, a checkpoint's path or module:attribute; options follow commas"
+AGENTS = (
+    "random, easy, hard, nightmare, champion, master, a checkpoint's path or module:attribute; "
+    "options follow commas"
+)
 
 GameOption = Annotated[str, Option("--game", metavar="G", help="The game.")]
 RulesOption = Annotated[
@@ -31,6 +34,15 @@ RoundsOption = Annotated[
 ]
 RecordsArgument = Annotated[Path, Argument(help="A file of match records.")]
 MatchOption = Annotated[int, Option("--match", metavar="N", help="Which of its matches, from 1.")]
+OutOption = Annotated[
+    Path | None, Option("--out", metavar="DIR", help="The run's folder; by default under runs/.")
+]
+SettingsOption = Annotated[
+    list[str] | None,
+    Option("--set", metavar="KEY=VALUE", help="Change a key of the config, such as threads=4."),
+]
+ResumeOption = Annotated[bool, Option("--resume", help="Go on from the run's last checkpoint.")]
+RESUME_ADVICE = "Add --resume to go on from the last checkpoint."
 
 
 def _show_version(asked: bool) -> None:
@@ -50,19 +62,15 @@ def _options(
 
 @app.command()
 def train(
-    config: Annotated[str, Argument(help="A TOML file, a bundled name (quick, long) or a run's folder.")],
-    out: Annotated[
-        Path | None, Option(metavar="DIR", help="The run's folder; by default under runs/.")
-    ] = None,
-    settings: Annotated[
-        list[str] | None, Option("--set", metavar="KEY=VALUE", help="Change a key, such as ppo.clip=0.1.")
-    ] = None,
-    resume: Annotated[bool, Option("--resume", help="Go on from the run's last checkpoint.")] = False,
+    config: Annotated[str, Argument(help="A TOML file, a bundled name such as quick, or a run's folder.")],
+    out: OutOption = None,
+    settings: SettingsOption = None,
+    resume: ResumeOption = False,
 ) -> None:
     """Train an agent by self-play."""
     from hanafuda_app import reports
 
-    with reports.guarded("Add --resume to go on from the last checkpoint."):
+    with reports.guarded(RESUME_ADVICE):
         import hanafuda_training
 
         reports.show_run(hanafuda_training.train(config, out, reports.read_settings(settings or []), resume))
@@ -179,6 +187,36 @@ def import_(
     with reports.guarded("Nothing is written."):
         if not importing.import_files(files, out, force=force):
             raise typer.Exit(reports.FAILED)
+
+
+@app.command()
+def exploit(
+    agent: Annotated[str, Argument(help=f"One of: {AGENTS}.")],
+    game: GameOption = "koikoi",
+    rules: RulesOption = None,
+    players: PlayersOption = None,
+    rounds: RoundsOption = None,
+    seed: Annotated[int, Option(metavar="S", help="Gives the deals of training and of the test.")] = 0,
+    steps: Annotated[int | None, Option(metavar="N", help="Decisions to train for.")] = None,
+    matches: Annotated[int | None, Option(metavar="N", help="Matches of the closing test.")] = None,
+    out: OutOption = None,
+    settings: SettingsOption = None,
+    resume: ResumeOption = False,
+    as_json: Annotated[bool, Option("--json", help="Print one JSON object instead of a table.")] = False,
+) -> None:
+    """Train a best response to an agent, as a lower bound on its exploitability."""
+    from hanafuda_app import exploiting, reports
+    from hanafuda_training import exploits
+
+    given = {"game": game, "rules": rules, "players": players, "rounds": rounds, "seed": seed}
+    given |= {"steps": steps, "evaluation.final_matches": matches}
+    with reports.guarded(RESUME_ADVICE), reports.output_to_stderr():  # an agent may print
+        overrides = {key: value for key, value in given.items() if value is not None}
+        found = exploits.exploit(agent, overrides | reports.read_settings(settings or []), out, resume)
+    if as_json:
+        print(json.dumps(found.to_dict(), indent=2))
+    else:
+        exploiting.show(found, rules)
 
 
 def main(arguments: Sequence[str] | None = None) -> None:

@@ -101,7 +101,7 @@ def read_settings(settings: Sequence[str]) -> dict[str, Any]:
     return overrides
 
 
-def _as_typed(program: str) -> str:
+def as_typed(program: str) -> str:
     """A program of this environment as the user can type it, also if the environment is not active."""
     path = Path(sys.executable).with_name(program)
     on_path = str(path.parent) in os.environ.get("PATH", "").split(os.pathsep)
@@ -117,7 +117,7 @@ def show_run(run: "Run") -> None:
         out.print(pair_table(run.pairs))
         out.print()
     checkpoint, folder = (printable(shlex.quote(str(path))) for path in (run.checkpoint, run.folder))
-    hanafuda = _as_typed("hanafuda")
+    hanafuda = as_typed("hanafuda")
     print(f"Play it:     {hanafuda} play --against {checkpoint}")
     print(f"Compare it:  {hanafuda} arena {checkpoint} easy hard")
-    print(f"Its curves:  {_as_typed('tensorboard')} --logdir {folder}")
+    print(f"Its curves:  {as_typed('tensorboard')} --logdir {folder}")
