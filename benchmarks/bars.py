@@ -1,12 +1,17 @@
 """A measured figure with the bar that it has to meet."""
 
+import argparse
 import resource
 import sys
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
+from pathlib import Path
 from typing import NoReturn
 
 from hanafuda_agents.tournament.results import Pair
+from hanafuda_app.reports import guarded
+from hanafuda_env.errors import one_of
+from hanafuda_training.exploits import Exploit
 
 
 @dataclass(frozen=True)
@@ -24,7 +29,8 @@ class Bar:
         )
 
     def __str__(self) -> str:
-        limit = f">= {self.at_least:g}" if self.at_least is not None else f"<= {self.at_most}"
+        limits = ((">=", self.at_least), ("<=", self.at_most))
+        limit = ", ".join(f"{sign} {bound:g}" for sign, bound in limits if bound is not None)
         verdict = (
             "" if self.at_least is self.at_most is None else f"{limit:>9} {'ok' if self.met else 'MISSED'}"
         )
@@ -32,7 +38,7 @@ class Bar:
         return f"{self.what:<48}{value:>12} {verdict:<17}{self.note}".rstrip()
 
 
-def win_rate(pair: Pair) -> str:
+def win_rate(pair: Pair | Exploit) -> str:
     return f"{pair.win_rate:.1%} ({pair.win_rate_low:.1%} to {pair.win_rate_high:.1%}) of {pair.matches:,}"
 
 
@@ -50,3 +56,14 @@ def report(bars: Iterable[Bar]) -> NoReturn:
         print(bar, flush=True)
         missed |= not bar.met
     sys.exit(int(missed))
+
+
+def report_parts(description: str | None, parts: Mapping[str, Callable[[Path], Iterable[Bar]]]) -> NoReturn:
+    """A long benchmark: all its parts or the named ones, each going on from what its folder holds."""
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("parts", nargs="*", default=list(parts), help=f"by default all: {', '.join(parts)}")
+    parser.add_argument("--keep", type=Path, default=Path("runs", "benchmarks"), metavar="DIR")
+    given = parser.parse_args()
+    with guarded("Run it again to go on."):
+        names = [one_of("part", name, parts) for name in given.parts]
+        report(bar for name in names for bar in parts[name](given.keep))

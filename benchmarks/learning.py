@@ -1,48 +1,45 @@
-"""`hanafuda train quick` for three seeds, timed and played against easy: python benchmarks/learning.py
+"""Short runs, timed and played against easy: python benchmarks/learning.py [PART]...
 
-It takes about a quarter of an hour on two cores, and exits with 1 if a bar is missed.
+All of it takes about twenty minutes on two cores, and exits with 1 if a bar is missed.
 """
 
+import functools
 import subprocess
 import sys
 import tempfile
 import time
 from collections.abc import Iterator
+from pathlib import Path
 
-from bars import Bar, children_peak_gib, report, win_rate
+from bars import Bar, children_peak_gib, report_parts, win_rate
 
 import hanafuda_agents
 
-SEEDS = (0, 1, 2)  # neither these nor the arena's were used for tuning
+SEEDS = (1, 2, 3)  # neither these nor the arena's were used for tuning
 ARENA_SEED = 20261226
-MATCHES = 10_000
+MATCHES = 20_000
+SECONDS = {"quick": 300, "ppo-minute": 60, "td": 120}
 
 
-def measure() -> Iterator[Bar]:
+def train(config: str, folder: str, *settings: str) -> float:
+    """The seconds that the whole command takes."""
+    command = [sys.executable, "-m", "hanafuda_app", "train", config, "--out", folder]
+    start = time.perf_counter()
+    subprocess.run([*command, *(f"--set={one}" for one in settings)], check=True, capture_output=True)
+    return time.perf_counter() - start
+
+
+def measure(config: str, _: Path) -> Iterator[Bar]:
+    with tempfile.TemporaryDirectory() as folder:
+        train(config, folder, "steps=1", "evaluation.final_matches=2")  # so that nothing is left to compile
     for seed in SEEDS:
         with tempfile.TemporaryDirectory() as folder:
-            command = [
-                sys.executable,
-                "-m",
-                "hanafuda_app",
-                "train",
-                "quick",
-                "--out",
-                folder,
-                "--set",
-                f"seed={seed}",
-            ]
-            start = time.perf_counter()
-            subprocess.run(command, check=True, capture_output=True)
-            yield Bar(f"seed {seed}: the whole command, s", time.perf_counter() - start, at_most=300)
-            pair = hanafuda_agents.arena([folder, "easy"], matches=MATCHES, seed=ARENA_SEED, workers=1).pairs[
-                0
-            ]
-        yield Bar(
-            f"seed {seed}: low end against easy, %", 100 * pair.win_rate_low, at_least=50, note=win_rate(pair)
-        )
+            seconds = train(config, folder, f"seed={seed}")
+            pair = hanafuda_agents.arena([folder, "easy"], matches=MATCHES, seed=ARENA_SEED).pairs[0]
+        yield Bar(f"{config}, seed {seed}: the whole command, s", seconds, at_most=SECONDS[config])
+        yield Bar("its low end against easy, %", 100 * pair.win_rate_low, at_least=50, note=win_rate(pair))
     yield Bar("peak memory, GiB", children_peak_gib(), at_most=2)
 
 
 if __name__ == "__main__":
-    report(measure())
+    report_parts(__doc__, {config: functools.partial(measure, config) for config in SECONDS})

@@ -125,10 +125,10 @@ def run_python(code: str, **environment: str) -> tuple[float, subprocess.Complet
 
 TRAINING = """
 import time, torch
-from hanafuda_training.learner import Learner
+from hanafuda_training.ppo_learner import PPOLearner
 from hanafuda_training.sources import load_config
 torch.set_num_threads(1)
-learner = Learner(load_config("quick", {{"precision": "{}"}}))
+learner = PPOLearner(load_config("quick", {{"precision": "{}"}}))
 learner.update()
 steps, start = learner.steps, time.perf_counter()
 while time.perf_counter() - start < 15:
