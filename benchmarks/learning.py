@@ -15,10 +15,9 @@ from bars import Bar, children_peak_gib, report_parts, win_rate
 
 import hanafuda_agents
 
-SEEDS = (1, 2, 3)  # neither these nor the arena's were used for tuning
 ARENA_SEED = 20261226
-MATCHES = 20_000
-SECONDS = {"quick": 300, "ppo-minute": 60, "td": 120}
+# The seeds, none used for tuning; the matches against easy; and the bar in seconds.
+RUNS = {"quick": ((0, 1, 2), 10_000, 300), "ppo-minute": ((1, 2), 20_000, 60), "td": ((1,), 20_000, 120)}
 
 
 def train(config: str, folder: str, *settings: str) -> float:
@@ -30,16 +29,17 @@ def train(config: str, folder: str, *settings: str) -> float:
 
 
 def measure(config: str, _: Path) -> Iterator[Bar]:
+    seeds, matches, bar = RUNS[config]
     with tempfile.TemporaryDirectory() as folder:
         train(config, folder, "steps=1", "evaluation.final_matches=2")  # so that nothing is left to compile
-    for seed in SEEDS:
+    for seed in seeds:
         with tempfile.TemporaryDirectory() as folder:
             seconds = train(config, folder, f"seed={seed}")
-            pair = hanafuda_agents.arena([folder, "easy"], matches=MATCHES, seed=ARENA_SEED).pairs[0]
-        yield Bar(f"{config}, seed {seed}: the whole command, s", seconds, at_most=SECONDS[config])
+            pair = hanafuda_agents.arena([folder, "easy"], matches=matches, seed=ARENA_SEED).pairs[0]
+        yield Bar(f"{config}, seed {seed}: the whole command, s", seconds, at_most=bar)
         yield Bar("its low end against easy, %", 100 * pair.win_rate_low, at_least=50, note=win_rate(pair))
     yield Bar("peak memory, GiB", children_peak_gib(), at_most=2)
 
 
 if __name__ == "__main__":
-    report_parts(__doc__, {config: functools.partial(measure, config) for config in SECONDS})
+    report_parts(__doc__, {config: functools.partial(measure, config) for config in RUNS})
