@@ -242,3 +242,14 @@ def test_a_vector_refuses_what_is_not_one_whole_number_an_environment(actions):
     env.reset(seed=0)
     with pytest.raises(HanafudaError, match=r"Expected 4 actions|must be integers"):
         env.step(actions)
+
+
+def test_version_1_is_played_against_the_champion():
+    env = gymnasium.make("hanafuda_agents:KoiKoi-v0", opponent="champion", version=1, rounds=2)
+    observation, info = env.reset(seed=0)
+    over = False
+    while not over:
+        assert observation in env.observation_space
+        action = int(info["action_mask"].argmax())
+        assert observation[322] == action  # the first afterstate's
+        observation, _, over, _, info = env.step(action)
