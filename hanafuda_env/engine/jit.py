@@ -1,12 +1,13 @@
 """How Python becomes machine code here, and how that code is cached.
 
-Numba's cache watches only the file that a function is written in. Ours is stamped with every file
-that imports this module, so compiled code may take functions and constants from those files only.
+Numba's cache watches only the file that a function is written in, and so misses a change to a function or
+constant that it takes from another. Ours is stamped with every source file that a kernel could draw on.
 """
 
 import contextlib
 import functools
 import hashlib
+import importlib
 import re
 import sys
 from collections.abc import Callable
@@ -31,7 +32,7 @@ Array: TypeAlias = Any
 # Without Numba's runtime nothing is reference-counted, and nothing can allocate: callers bring buffers.
 OPTIONS = {"_nrt": False, "nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
 _NO_OPTIONS = Flags()
-_OUR_IMPORTS = re.compile(r"^from (hanafuda_\w+)", re.MULTILINE)  # the packages that a kernel may draw on
+_OUR_IMPORTS = re.compile(rb"^(?:from|import) (hanafuda_\w+)", re.MULTILINE)
 
 
 def overload(declaration: Callable[..., Any], find: Callable[..., Any], **options: Any) -> None:
@@ -80,11 +81,14 @@ def kernel(function: Function) -> Function:
 
 @functools.cache
 def _source_stamp(package: str) -> str:
-    digest = hashlib.sha256(Path(__file__).read_bytes())
-    for path in sorted(Path(sys.modules[package].__path__[0]).rglob("*.py")):
+    """A hash of a package's code and data files, and of those of this project's packages that it imports."""
+    folder, digest, imported = Path(importlib.import_module(package).__path__[0]), hashlib.sha256(), set()
+    for path in sorted([*folder.rglob("[!.]*.py"), *folder.rglob("[!.]*.toml")]):
         source = path.read_bytes()
-        if f"from {__name__} import".encode() in source:
-            digest.update(source)
+        digest.update(path.relative_to(folder).as_posix().encode() + hashlib.sha256(source).digest())
+        imported.update(name.decode() for name in _OUR_IMPORTS.findall(source))
+    for other in sorted(imported - {package}):
+        digest.update(_source_stamp(other).encode())
     return digest.hexdigest()
 
 
@@ -101,12 +105,10 @@ class _NoCache(caching.NullCache):
 class _StampedCache(caching.FunctionCache):
     def __init__(self, function: Callable[..., Any]) -> None:
         super().__init__(function)
-        imported = _OUR_IMPORTS.findall(Path(function.__code__.co_filename).read_text("utf-8"))
-        packages = sorted({function.__module__.partition(".")[0], *imported})
         self._cache_file = caching.IndexDataCacheFile(
             cache_path=self._cache_path,
             filename_base=self._impl.filename_base,
-            source_stamp=tuple(map(_source_stamp, packages)),
+            source_stamp=_source_stamp(function.__module__.partition(".")[0]),
         )
 
     def load_overload(self, sig: Any, target_context: Any) -> Any:

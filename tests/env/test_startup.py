@@ -1,9 +1,12 @@
 """What a fresh process imports and compiles."""
 
 import os
+import shutil
 import subprocess
 import sys
 from pathlib import Path
+
+import pytest
 
 import hanafuda_env
 
@@ -21,6 +24,12 @@ batch.step(batch.sample_actions())
 print([name for name in ("torch", "hanafuda_agents") if name in sys.modules])
 """
 
+STAMPS = """
+from hanafuda_env.engine.jit import _source_stamp
+
+print(_source_stamp("hanafuda_env"), _source_stamp("hanafuda_agents"))
+"""
+
 CALLER = """
 from hanafuda_env.engine.jit import kernel
 from toy.callee import number
@@ -32,10 +41,11 @@ def answer():
 
 CALLEE = """
 from hanafuda_env.engine.jit import compiled
+from toy.constants import NUMBER
 
 @compiled
 def number():
-    return {}
+    return NUMBER
 """
 
 
@@ -51,14 +61,15 @@ def test_importing_and_stepping_does_not_import_torch(tmp_path):
     assert run(FIRST_STEPS, tmp_path).stdout.strip() == "[]"
 
 
-def test_the_cache_is_used_until_another_compiled_file_changes_or_it_is_damaged(tmp_path):
+def test_the_cache_is_used_until_a_constant_in_another_file_changes_or_it_is_damaged(tmp_path):
     package, cache = tmp_path / "toy", tmp_path / "cache"
     package.mkdir()
     (package / "__init__.py").touch()
     (package / "caller.py").write_text(CALLER)
+    (package / "callee.py").write_text(CALLEE)
 
     def answer_and_whether_it_compiled(number):
-        (package / "callee.py").write_text(CALLEE.format(number))
+        (package / "constants.py").write_text(f"NUMBER = {number}")
         done = run("from toy.caller import answer; print(answer())", tmp_path, NUMBA_CACHE_DIR=str(cache))
         return int(done.stdout), "compiling" in done.stderr
 
@@ -68,3 +79,13 @@ def test_the_cache_is_used_until_another_compiled_file_changes_or_it_is_damaged(
     (index,) = cache.rglob("*.nbi")
     index.write_bytes(index.read_bytes()[:30])
     assert answer_and_whether_it_compiled(2) == (2, True)
+
+
+@pytest.mark.parametrize("name", ["games/hachihachi/state.py", "cards.toml"])
+def test_an_edit_of_any_source_file_changes_the_stamp_of_each_package_above_it(name, tmp_path):
+    skipped = shutil.ignore_patterns("__pycache__", "art")
+    copy = shutil.copytree(ROOT / "hanafuda_env", tmp_path / "hanafuda_env", ignore=skipped)
+    before = run(STAMPS, tmp_path).stdout.split()
+    with (copy / name).open("a") as file:
+        file.write("# changed\n")
+    assert set(run(STAMPS, tmp_path).stdout.split()).isdisjoint(before)
