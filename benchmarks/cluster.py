@@ -13,9 +13,9 @@ from bars import Bar, report
 from loopback import two_nodes
 
 import hanafuda_agents
-from hanafuda_agents.cluster import Cluster, connected
-from hanafuda_training.learners import LEARNERS
-from hanafuda_training.sources import load_config
+from hanafuda_agents.jobs.cluster import Cluster, connected
+from hanafuda_training.config.loading import load_config
+from hanafuda_training.learners.registry import LEARNERS
 
 Work = Callable[[Cluster | None], object]
 

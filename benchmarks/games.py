@@ -15,8 +15,8 @@ from soak import faults_in
 from strength import duel
 
 import hanafuda_env
-from hanafuda_env.games import find_game
-from hanafuda_env.setups import make_setup, player_counts
+from hanafuda_env.core.registry import find_game
+from hanafuda_env.core.setup import make_setup, player_counts
 
 # Each game's least share of Koi-Koi's speed.
 GAMES = {"blumenkoenig": 1 / 2, **dict.fromkeys(("gardening", "gostop", "sakura", "hachihachi"), 1 / 3)}

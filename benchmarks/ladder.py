@@ -8,7 +8,7 @@ import matplotlib as mpl
 from matplotlib.figure import Figure
 
 from hanafuda_agents.tournament.statistics import ratings
-from hanafuda_env.files import write_atomically
+from hanafuda_env.support.files import write_atomically
 
 DOCS = Path(__file__).parents[1] / "docs"
 ROW = re.compile(r"^\| `classic` \| `(\w+)` \| `(\w+)` \| ([\d,]+) \| ([\d.]+)% \|", re.MULTILINE)

@@ -14,8 +14,8 @@ from pathlib import Path
 from bars import Bar, children_peak_gib, report_parts, win_rate
 
 import hanafuda_agents
-from hanafuda_env.games import GAMES
-from hanafuda_training.sources import load_config
+from hanafuda_env.core.registry import GAMES
+from hanafuda_training.config.loading import load_config
 
 ARENA_SEED = 20261226
 # The seeds, none used for tuning; the matches a pair; and the bar in seconds.

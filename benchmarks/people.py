@@ -10,15 +10,15 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import hanafuda_agents
-from hanafuda_agents.agreement import Agreement, agreement
-from hanafuda_agents.progress import progress_bar
-from hanafuda_app.reports import guarded
+from hanafuda_agents.analysis.agreement import Agreement, agreement
+from hanafuda_agents.jobs.progress import progress_bar
+from hanafuda_app.commands.reports import guarded
 from hanafuda_env import Record
-from hanafuda_env.errors import printable, whole
-from hanafuda_env.files import as_path
-from hanafuda_env.games import find_game
-from hanafuda_env.koikoi_ai.matches import import_match
-from hanafuda_env.koikoi_ai.sources import match_files
+from hanafuda_env.core.registry import find_game
+from hanafuda_env.data.koikoi_ai.files import match_files
+from hanafuda_env.data.koikoi_ai.matches import import_match
+from hanafuda_env.support.errors import printable, whole
+from hanafuda_env.support.files import as_path
 
 KINDS = tuple(dict.fromkeys(find_game("koikoi").decision_kinds.values()))
 AGENTS = ["random", "easy", "hard", "champion", "master"]

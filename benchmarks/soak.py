@@ -5,19 +5,19 @@ from typing import Any
 import numba
 import numpy as np
 
+from hanafuda_env.core.setup import Setup
 from hanafuda_env.engine import interface, match
 from hanafuda_env.engine.bits import ALL_CARDS, CARDS, count, only
 from hanafuda_env.engine.rng import mix, pick, stream
 from hanafuda_env.engine.state import PLAYING, card_at, pending_cards
-from hanafuda_env.setups import Setup
 
 
 def _play(states: Any, rules: Any, zones: Any, words: Any, limits: Any, matches: int, seed: int) -> Any:
-    state, (actions, most_decisions) = states[0], limits
+    state, (actions, max_decisions) = states[0], limits
     faults = decisions = 0
     for number in range(matches):
         match.new_match(state, rules[0], stream(seed, number))
-        left = most_decisions
+        left = max_decisions
         while state.status == PLAYING:
             cards = state.field | pending_cards(state)
             held = count(cards) + CARDS - state.top
@@ -46,5 +46,5 @@ def faults_in(setup: Setup, matches: int, seed: int) -> tuple[int, int]:
     fields: Any = spec.state.fields
     starts = [fields[zone][1] // 8 for zone in ("hands", "captures", *spec.zones)]
     zones = np.array([start + seat for start in starts for seat in range(setup.players)])
-    limits = spec.num_actions, setup.rounds * spec.most_decisions(setup.rules)
-    return _compiled(states, setup.table, zones, states.view(np.int64), limits, matches, seed)
+    limits = spec.num_actions, setup.rounds * spec.max_decisions(setup.rules)
+    return _compiled(states, setup.compiled_rules, zones, states.view(np.int64), limits, matches, seed)

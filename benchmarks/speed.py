@@ -21,8 +21,8 @@ import pyspiel
 from bars import Bar, children_peak_gib, report
 
 import hanafuda_env
+from hanafuda_env.core.setup import make_setup
 from hanafuda_env.engine import many
-from hanafuda_env.setups import make_setup
 
 REPEATS, SECONDS = 5, 1.5
 THREADED_ENVS = 65_536  # a step takes milliseconds, beside which waking a thread costs little
@@ -69,7 +69,7 @@ def batch(num_envs: int = 1024, threads: int = 1) -> Loop:
 def playouts() -> Loop:
     setup, rng = make_setup("koikoi"), random.Random(0)
     while True:
-        yield many.play_out(setup.new_states(1), setup.table, np.uint64(rng.getrandbits(64)), 1000)
+        yield many.play_out(setup.new_states(1), setup.compiled_rules, np.uint64(rng.getrandbits(64)), 1000)
 
 
 def per_second(loop: Loop) -> float:
@@ -125,8 +125,8 @@ def run_python(code: str, **environment: str) -> tuple[float, subprocess.Complet
 
 TRAINING = """
 import time, torch
-from hanafuda_training.ppo import PPOLearner
-from hanafuda_training.sources import load_config
+from hanafuda_training.learners.ppo import PPOLearner
+from hanafuda_training.config.loading import load_config
 torch.set_num_threads(1)
 learner = PPOLearner(load_config("quick", {{"precision": "{}"}}))
 learner.update()

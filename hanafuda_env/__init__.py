@@ -2,21 +2,22 @@
 
 import pettingzoo
 
-from hanafuda_env.aec import env
-from hanafuda_env.batch import vector
+import hanafuda_compat  # noqa: F401 (keeps earlier releases' module paths)
 from hanafuda_env.cards import card, card_name
-from hanafuda_env.errors import HanafudaError, HanafudaNotice
-from hanafuda_env.events import Event
-from hanafuda_env.frames import decision_table, round_table
-from hanafuda_env.game import Game
-from hanafuda_env.games import GAMES as _GAMES
-from hanafuda_env.matches import Step
-from hanafuda_env.records import Record, read_records
+from hanafuda_env.core.events import Event
+from hanafuda_env.core.game import Game
+from hanafuda_env.core.records import Record, read_records
+from hanafuda_env.core.registry import GAMES as _GAMES
+from hanafuda_env.core.rules import Rules, rules
+from hanafuda_env.core.setup import layout, yaku
+from hanafuda_env.core.view import View
+from hanafuda_env.data.dataframes import decision_table, round_table
+from hanafuda_env.envs.aec import env
+from hanafuda_env.envs.batch import vector
+from hanafuda_env.envs.matches import Step
 from hanafuda_env.render.pictures import picture
-from hanafuda_env.rulebook import Rules, rules
-from hanafuda_env.setups import layout, yaku
+from hanafuda_env.support.errors import HanafudaError, HanafudaNotice
 from hanafuda_env.version import __version__
-from hanafuda_env.view import View
 
 __all__ = [
     "Event",

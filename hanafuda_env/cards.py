@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from hanafuda_env.errors import HanafudaError, brief, unknown, whole
+from hanafuda_env.support.errors import HanafudaError, brief, unknown, whole
 
 
 @dataclass(frozen=True)

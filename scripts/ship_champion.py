@@ -5,13 +5,13 @@ The table of codes is stored as float16, which halves the file.
 
 import argparse
 
-from hanafuda_agents.champion import FOLDER
-from hanafuda_agents.checkpoints import CHECKPOINT_FORMAT, read_checkpoint
 from hanafuda_agents.loading import LATEST
-from hanafuda_agents.tensors import read_tensors, write_tensors
-from hanafuda_app.reports import guarded
+from hanafuda_agents.networks.checkpoints import CHECKPOINT_FORMAT, read_checkpoint
+from hanafuda_agents.networks.tensor_files import read_tensors, write_tensors
+from hanafuda_agents.players.champion import FOLDER
+from hanafuda_app.commands.reports import guarded
 from hanafuda_env import HanafudaError
-from hanafuda_env.files import as_path
+from hanafuda_env.support.files import as_path
 
 
 def main() -> None:

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 import benchmarks.loopback  # noqa: F401 (before any library imports Ray)
-from hanafuda_env.games import GAMES
+from hanafuda_env.core.registry import GAMES
 
 # The first example may compile the engine, so nothing is timed.
 settings.register_profile(

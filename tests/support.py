@@ -9,17 +9,17 @@ import numpy as np
 import pytest
 
 from hanafuda_env import HanafudaError, card
-from hanafuda_env.games import GAMES
+from hanafuda_env.core.registry import GAMES
 
 DATA = Path(__file__).with_name("data")
 STOP, KOIKOI = 48, 49
 
 # What the shared suite plays. A new game adds its lines here.
-KOIKOI_TABLES = [
+KOIKOI_SETUPS = [
     {"game": "koikoi", "rules": preset, "players": 2} for preset in ("classic", "bonus", "japan")
 ]
-TABLES = [
-    *KOIKOI_TABLES,
+SETUPS = [
+    *KOIKOI_SETUPS,
     *({"game": "blumenkoenig", "rules": "classic", "players": players} for players in (3, 4, 5, 6)),
     {"game": "blumenkoenig", "rules": str(DATA / "blumenkoenig-options.toml"), "players": 4},
     *({"game": "gardening", "rules": "classic", "players": players} for players in (2, 3, 4)),
@@ -32,16 +32,16 @@ TABLES = [
     {"game": "hachihachi", "rules": "classic", "players": 3},
     {"game": "hachihachi", "rules": str(DATA / "hachihachi-options.toml"), "players": 3},
 ]
-DEFAULT_TABLES = [next(table for table in TABLES if table["game"] == game) for game in GAMES]
+DEFAULT_SETUPS = [next(table for table in SETUPS if table["game"] == game) for game in GAMES]
 
 
-def table_id(table):
+def setup_id(table):
     return "-".join([table["game"], Path(table["rules"]).stem.split("-")[-1], str(table["players"])])
 
 
-every_table = pytest.mark.parametrize("table", TABLES, ids=table_id)
-every_game = pytest.mark.parametrize("table", DEFAULT_TABLES, ids=table_id)  # for what is slow
-every_koikoi_preset = pytest.mark.parametrize("table", KOIKOI_TABLES, ids=table_id)
+every_setup = pytest.mark.parametrize("table", SETUPS, ids=setup_id)
+every_game = pytest.mark.parametrize("table", DEFAULT_SETUPS, ids=setup_id)  # for what is slow
+every_koikoi_preset = pytest.mark.parametrize("table", KOIKOI_SETUPS, ids=setup_id)
 
 
 def set_deal(hand0=(), hand1=(), field=(), stock=(), *, bottom=(), dealer=0, seed=0):
@@ -155,7 +155,7 @@ def swap_hidden(game, seat, seed=0):
     *earlier, deal = record.deals
     told = view.history[max(place for place, event in enumerate(view.history) if event.kind == "deal") :]
     hidden = sorted(set(view.unseen).difference(deal["hands"][seat], *(event.cards for event in told)))
-    start = len(record.actions) - sum(one.round == game.round for one in record._steps()) + 1
+    start = len(record.actions) - sum(one.round == game.round for one in record.replay_in_place()) + 1
 
     for attempt in range(60):
         moving = rng.sample(hidden, min(len(hidden), max(2, len(hidden) - attempt * attempt // 4)))

@@ -12,7 +12,8 @@ import torch
 import hanafuda_agents
 import hanafuda_training
 from benchmarks.loopback import two_nodes
-from hanafuda_agents import AgentError, cluster
+from hanafuda_agents import AgentError
+from hanafuda_agents.jobs import cluster
 from hanafuda_env import HanafudaError
 from tests.training.support import TD, TINY, UPDATE, train, weights
 

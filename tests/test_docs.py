@@ -8,9 +8,9 @@ import pytest
 
 import hanafuda_agents
 import hanafuda_env
-from hanafuda_env.games import GAMES, find_game
-from hanafuda_env.schema import Schema
-from hanafuda_training.config import Config
+from hanafuda_env.core.registry import GAMES, find_game
+from hanafuda_env.support.schema import Schema
+from hanafuda_training.config.schema import Config
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -39,7 +39,7 @@ def test_the_observation_tables_are_the_layouts():
 
 
 def test_the_afterstates_table_is_the_codebook():
-    assert str(find_game("koikoi").codebook(2)) in page("environments")
+    assert str(find_game("koikoi").codebook) in page("environments")
     assert str(hanafuda_env.layout("koikoi", version=1)).splitlines()[-1] in page("environments")
 
 
@@ -53,7 +53,7 @@ def test_a_games_page_has_its_tables_and_names_its_phases_events_and_options(gam
     spec, text = find_game(game), page(game)
     layouts = [hanafuda_env.layout(game, **which) for which in ({}, {"hidden": True}, {"version": 1})]
     assert {line for layout in layouts for line in str(layout).splitlines()} <= set(text.splitlines())
-    assert str(spec.codebook(spec.players[0])) in text
+    assert str(spec.codebook) in text
     rules = hanafuda_env.rules(game).to_dict()
     names = *spec.phases, *spec.events, *rules.keys() - {"preset"}, *rules.get("yaku", ())
     assert [name for name in names if f"`{name}`" not in text] == []

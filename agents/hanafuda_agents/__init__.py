@@ -7,10 +7,10 @@ from hanafuda_agents.analysis.actions import analyse
 from hanafuda_agents.analysis.estimates import estimate
 from hanafuda_agents.analysis.playouts import playouts
 from hanafuda_agents.analysis.selfplay import self_play
-from hanafuda_agents.lazy import network, save
 from hanafuda_agents.loading import load
+from hanafuda_agents.networks.public import network, save
 from hanafuda_agents.tournament.arena import arena
-from hanafuda_env.games import GAMES as _GAMES
+from hanafuda_env.core.registry import GAMES as _GAMES
 
 __all__ = [
     "Agent",

@@ -11,13 +11,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hanafuda_env import Game, HanafudaError, Record, View
-from hanafuda_env.batch import Batch
-from hanafuda_env.errors import as_integer, brief
-from hanafuda_env.game import illegal_action
-from hanafuda_env.matches import Matches, Rows
-from hanafuda_env.position import Position
-from hanafuda_env.seeds import derive_seed, resolve_seed
-from hanafuda_env.setups import Setup
+from hanafuda_env.core.game import illegal_action
+from hanafuda_env.core.position import Position
+from hanafuda_env.core.setup import Setup
+from hanafuda_env.envs.batch import Batch
+from hanafuda_env.envs.matches import Matches, Rows
+from hanafuda_env.support.errors import as_integer, brief
+from hanafuda_env.support.seeds import derive_seed, resolve_seed
 
 
 class AgentError(HanafudaError):
@@ -78,22 +78,22 @@ class Agent:
         """An action for the seat to move. The game is unchanged."""
         if not isinstance(game, Game):
             raise HanafudaError(f"act() takes a Game, not {brief(game)}; choose() takes a view.")
-        return self.choose(self._given(game))
+        return self.choose(self.visible_position(game))
 
     def act_batch(self, batch: Batch) -> NDArray[np.int64]:
         """One action for each environment of a self-play batch."""
         if not isinstance(batch, Batch):
             raise HanafudaError(f"act_batch() takes what hanafuda_env.vector makes, not {brief(batch)}.")
-        return self._act_rows(batch._matches, batch._matches.rows)
+        return self.act_in_matches(batch.matches, batch.matches.rows)
 
     def policy(self, view: View | Game) -> NDArray[np.float64]:
         """A probability for each action; by default all of it on the action that `choose` gives."""
-        given = self._given(view)
-        probabilities = np.zeros(given._setup.spec.num_actions)
+        given = self.visible_position(view)
+        probabilities = np.zeros(given.setup.spec.num_actions)
         probabilities[_legal_choice(self, given, self.choose(given))] = 1
         return probabilities
 
-    def _given(self, position: object) -> Position:
+    def visible_position(self, position: object) -> Position:
         """What this agent may be shown of a position in which it has to move."""
         if not isinstance(position, Game | View):
             raise HanafudaError(f"Expected a view or a game, not {brief(position)}.")
@@ -101,7 +101,9 @@ class Agent:
             raise HanafudaError("The match is over, so there is no action to choose.")
         if isinstance(position, Game):
             return (
-                position._present_only(self._draw_seed()) if self.sees_all else position.view(position.player)
+                position.with_new_seed(self.draw_internal_seed())
+                if self.sees_all
+                else position.view(position.player)
             )
         if self.sees_all:
             raise HanafudaError(f"{self.name} sees every card, so it needs the game, not a view.")
@@ -111,20 +113,20 @@ class Agent:
             )
         return position
 
-    def _draw_seed(self) -> int:
+    def draw_internal_seed(self) -> int:
         return int(self._own_rng.bit_generator.random_raw())
 
-    def _act_rows(self, matches: Matches, rows: Rows) -> Rows:
+    def act_in_matches(self, matches: Matches, rows: Rows) -> Rows:
         return np.array([checked_act(self, matches.game(row)) for row in rows], np.int64)
 
-    def _prepare(self, setup: Setup) -> None:
+    def prepare_for_setup(self, setup: Setup) -> None:
         """Get ready for a table, or refuse it."""
 
-    def _fingerprint(self) -> str:
+    def weights_fingerprint(self) -> str:
         """Changes when the agent does under the same name and options, as a retrained checkpoint does."""
         return ""
 
-    def _options(self) -> Mapping[str, Any]:
+    def reported_options(self) -> Mapping[str, Any]:
         """What it was loaded with, defaults included, for reports."""
         return dict(vars(self).get("_loaded_with", {}))
 
@@ -133,7 +135,7 @@ def _legal_choice(agent: Agent, position: Any, choice: object) -> int:
     action, legal = as_integer(choice), position.legal_actions()
     if action is None or action not in legal:
         raise AgentError(
-            f"The agent {agent.name} broke the rules. {illegal_action(position._setup, choice, legal)}"
+            f"The agent {agent.name} broke the rules. {illegal_action(position.setup, choice, legal)}"
         )
     return action
 
@@ -141,18 +143,18 @@ def _legal_choice(agent: Agent, position: Any, choice: object) -> int:
 def checked_act(agent: Agent, game: Game) -> int:
     """The agent's legal action, or an AgentError that names it and carries the record."""
     try:
-        given = agent._given(game)
+        given = agent.visible_position(game)
         if type(agent).act is Agent.act:
             return _legal_choice(agent, game, agent.choose(given))
         # An agent that overrides act() wants a Game, so a fair one gets a made-up one.
-        world: Any = given.sample(agent._draw_seed()) if isinstance(given, View) else given
+        world: Any = given.sample(agent.draw_internal_seed()) if isinstance(given, View) else given
         return _legal_choice(agent, game, agent.act(world))
     except AgentError as error:
-        error.record = error.record or (game.record() if game._has_past else None)
+        error.record = error.record or (game.record() if game.has_record else None)
         raise
     except (Exception, SystemExit) as error:
         message = f"The agent {agent.name} raised {describe(error)}"
-        raise AgentError(message, game.record() if game._has_past else None) from error
+        raise AgentError(message, game.record() if game.has_record else None) from error
 
 
 def describe(error: BaseException) -> str:

@@ -10,13 +10,13 @@ from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 from numpy.typing import NDArray
 
-from hanafuda_agents.duels import Duels
+from hanafuda_agents.episodes import Duels
 from hanafuda_env import Game, HanafudaError
-from hanafuda_env.batch import MAX_ENVS
-from hanafuda_env.errors import as_integer, brief, flag, unknown, whole
-from hanafuda_env.matches import Rows, as_actions
-from hanafuda_env.rendering import RENDER_FPS, RENDER_MODES, check_render_mode, render_as
-from hanafuda_env.seeds import resolve_seed
+from hanafuda_env.envs.batch import MAX_ENVS
+from hanafuda_env.envs.matches import Rows, as_actions
+from hanafuda_env.render.modes import RENDER_FPS, RENDER_MODES, check_render_mode, render_as
+from hanafuda_env.support.errors import as_integer, brief, flag, unknown, whole
+from hanafuda_env.support.seeds import resolve_seed
 
 Observation = NDArray[np.float32] | dict[str, NDArray[Any]]
 Info = dict[str, Any]

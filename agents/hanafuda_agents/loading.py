@@ -11,10 +11,10 @@ from pathlib import Path
 from typing import Any
 
 from hanafuda_agents.agent import Agent, describe
-from hanafuda_agents.bots import BOTS
-from hanafuda_env.errors import HanafudaError, brief, flag, unknown
-from hanafuda_env.files import as_path, is_file
-from hanafuda_env.seeds import resolve_seed
+from hanafuda_agents.players.bots import BOTS
+from hanafuda_env.support.errors import HanafudaError, brief, flag, unknown
+from hanafuda_env.support.files import as_path, is_file
+from hanafuda_env.support.seeds import resolve_seed
 
 LATEST = "latest.safetensors"
 SHIPPED = ("champion", "master")
@@ -96,7 +96,7 @@ def _built_in(
 
 def _with_network(factory: Callable[..., Any], name: str, options: dict[str, Any], *given: Any) -> Agent:
     """A network's agent, which searches if its options say so."""
-    from hanafuda_agents.master import SearchAgent
+    from hanafuda_agents.players.search import SearchAgent
 
     options = {key.lower(): value for key, value in options.items()}
     searches, simulations = options.pop("search", None), options.pop("simulations", None)
@@ -117,7 +117,7 @@ def _from_user(source: Any, name: str, options: dict[str, Any]) -> Agent:
             vars(source)["_loaded_with"] = options
         options = {}
     if _is_network(source):
-        from hanafuda_agents.neural import from_network
+        from hanafuda_agents.players.network import from_network
 
         return _with_network(from_network, name, options, source)
     if not isinstance(source, Agent):
@@ -137,11 +137,11 @@ def _from_name(name: str, options: dict[str, Any]) -> Agent:
     if bot in BOTS and not is_file(name):
         return _built_in(BOTS[bot], bot, options)
     if bot in SHIPPED and not is_file(name):
-        from hanafuda_agents.champion import Champion, master
+        from hanafuda_agents.players.champion import Champion, master
 
         return _with_network(Champion, bot, options) if bot == "champion" else _built_in(master, bot, options)
     if path := _checkpoint_at(name):
-        from hanafuda_agents.neural import from_checkpoint
+        from hanafuda_agents.players.network import from_checkpoint
 
         return _with_network(from_checkpoint, "a checkpoint", options, path)
     if IMPORT_PATH.fullmatch(name):

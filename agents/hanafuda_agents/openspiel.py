@@ -6,15 +6,15 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from hanafuda_agents.afterstates.equity import first_guess, terms_of
 from hanafuda_agents.agent import Agent
+from hanafuda_agents.networks.afterstates.equity import first_guess, terms_of
 from hanafuda_env import Game, HanafudaError, View
-from hanafuda_env.engine.ahead import MOST_LEAD, MOST_ROUNDS, lead_in_units
-from hanafuda_env.errors import brief, from_extra, one_of, whole
+from hanafuda_env.core.setup import Setup
+from hanafuda_env.engine.afterstates import LEAD_CAP, ROUNDS_CAP, lead_in_units
 from hanafuda_env.openspiel.games import game_of
 from hanafuda_env.openspiel.recall import RecalledMatch
 from hanafuda_env.openspiel.states import SpielState
-from hanafuda_env.setups import Setup
+from hanafuda_env.support.errors import brief, from_extra, one_of, whole
 
 __all__ = ["ISMCTS", "BotAgent"]
 
@@ -35,9 +35,9 @@ class BotAgent(Agent):
         self._make_bot = make_bot
 
     def choose(self, view: View) -> int:
-        game = game_of(view._setup)
-        state = SpielState(game, RecalledMatch(view.sample(self._draw_seed())))
-        return int(self._make_bot(game, view.seat, self._draw_seed() % 2**31).step(state))
+        game = game_of(view.setup)
+        state = SpielState(game, RecalledMatch(view.sample(self.draw_internal_seed())))
+        return int(self._make_bot(game, view.seat, self.draw_internal_seed() % 2**31).step(state))
 
 
 class _RoundRollouts:
@@ -57,14 +57,14 @@ class _RoundRollouts:
         ended = False
         while not ended:
             legal = game.legal_actions()
-            ended = game._play(legal[int(self._rng.random() * len(legal))])[0]
+            ended = game.advance(legal[int(self._rng.random() * len(legal))])[0]
         if game.is_over:
-            return game._rewards(for_win=True)
-        table = _standings(game._setup)[min(game.rounds - game.round, MOST_ROUNDS - 1)]
-        scores, dealer, unit = game.scores, game.dealer, game._setup.spec.lead_unit
+            return game.last_rewards(for_win=True)
+        table = _standings(game.setup)[min(game.rounds - game.round, ROUNDS_CAP - 1)]
+        scores, dealer, unit = game.scores, game.dealer, game.setup.spec.lead_unit
         leads = [lead_in_units(scores, game.sides, seat, unit) for seat in range(game.players)]
         return [
-            table[int(seat == dealer), MOST_LEAD + min(max(lead, -MOST_LEAD), MOST_LEAD)]
+            table[int(seat == dealer), LEAD_CAP + min(max(lead, -LEAD_CAP), LEAD_CAP)]
             for seat, lead in enumerate(leads)
         ]
 
@@ -109,8 +109,8 @@ class ISMCTS(BotAgent):
         bot.set_resampler(lambda state, seat: state.resample_from_infostate(seat, rng.random))
         return bot
 
-    def _prepare(self, setup: Setup) -> None:
+    def prepare_for_setup(self, setup: Setup) -> None:
         _standings(setup)
 
-    def _options(self) -> Mapping[str, Any]:
+    def reported_options(self) -> Mapping[str, Any]:
         return {key: getattr(self, key) for key in ("simulations", "uct_c", "rollouts", "horizon", "final")}

@@ -74,7 +74,7 @@ def train(
     cluster: ClusterOption = None,
 ) -> None:
     """Train an agent by self-play, or from records."""
-    from hanafuda_app import reports
+    from hanafuda_app.commands import reports
 
     with reports.guarded(RESUME_ADVICE):
         import hanafuda_training
@@ -103,7 +103,8 @@ def sweep(
     as_json: Annotated[bool, Option("--json", help="Print one JSON object instead of a table.")] = False,
 ) -> None:
     """Train over seeds and a grid of values, and report the means."""
-    from hanafuda_app import reports, sweeping
+    from hanafuda_app.commands import reports
+    from hanafuda_app.commands import sweep as sweeping
 
     with reports.guarded("Add --resume to go on."):
         import hanafuda_training
@@ -144,7 +145,7 @@ def arena(
 ) -> None:
     """Play a round robin, every deal from every seat."""
     import hanafuda_agents
-    from hanafuda_app import reports
+    from hanafuda_app.commands import reports
 
     advice = "Add --resume to go on from the record." if record else ""
     with reports.guarded(advice), reports.output_to_stderr():  # an agent may print
@@ -186,8 +187,8 @@ def play(
     no_review: Annotated[bool, Option("--no-review", help="Leave out the review at the end.")] = False,
 ) -> None:
     """Play against a bot or a checkpoint in the terminal."""
-    from hanafuda_app import play as table
-    from hanafuda_app import reports
+    from hanafuda_app.commands import play as table
+    from hanafuda_app.commands import reports
 
     with reports.guarded():
         table.play(
@@ -217,7 +218,7 @@ def serve(
     ] = None,
 ) -> None:
     """Serve the table in the browser, for play against agents and people."""
-    from hanafuda_app import reports
+    from hanafuda_app.commands import reports
     from hanafuda_app.web import serving
 
     with reports.guarded():
@@ -231,8 +232,8 @@ def replay(
     seat: Annotated[int | None, Option(metavar="N", help="Show only what this seat saw.")] = None,
 ) -> None:
     """Step through a recorded match."""
-    from hanafuda_app import replay as viewer
-    from hanafuda_app import reports
+    from hanafuda_app.commands import replay as viewer
+    from hanafuda_app.commands import reports
 
     with reports.guarded():
         viewer.replay(file, match=match, seat=seat)
@@ -250,7 +251,8 @@ def review(
     as_json: Annotated[bool, Option("--json", help="Print one JSON object instead of tables.")] = False,
 ) -> None:
     """Tell what each move of a recorded match cost."""
-    from hanafuda_app import reports, reviewing
+    from hanafuda_app.commands import reports
+    from hanafuda_app.commands import review as reviewing
 
     with reports.guarded():
         reviewing.review_file(file, match=match, seat=seat, agent=agent, as_json=as_json)
@@ -263,7 +265,8 @@ def import_(
     force: Annotated[bool, Option("--force", help="Replace that file if it exists.")] = False,
 ) -> None:
     """Check people's matches and turn them into records."""
-    from hanafuda_app import importing, reports
+    from hanafuda_app.commands import import_ as importing
+    from hanafuda_app.commands import reports
 
     with reports.guarded("Nothing is written."):
         if not importing.import_files(files, out, force=force):
@@ -287,7 +290,8 @@ def exploit(
     as_json: Annotated[bool, Option("--json", help="Print one JSON object instead of a table.")] = False,
 ) -> None:
     """Train a best response to an agent, as a lower bound on its exploitability."""
-    from hanafuda_app import exploiting, reports
+    from hanafuda_app.commands import exploit as exploiting
+    from hanafuda_app.commands import reports
     from hanafuda_training import exploits
 
     given = {"game": game, "rules": rules, "players": players, "rounds": rounds, "seed": seed}

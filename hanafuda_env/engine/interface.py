@@ -1,5 +1,6 @@
 """The functions that a game supplies. Compiled code calls these, and reaches the game of its state.
 
+Every game supplies the first group. The second has defaults, and the last two are optional parts.
 Actions are numbered below 63, so a set of them is one integer. A move of several parts, such as a
 planting or a shake, is several actions by the same seat.
 """
@@ -11,15 +12,20 @@ import numba
 import numpy as np
 
 from hanafuda_env.engine.jit import Array, Function, Log, Rules, State, overload
+from hanafuda_env.engine.log import chance
+from hanafuda_env.engine.state import NOBODY, deal_unseen, hide_cards, seat_count
 
-_supplied: dict[tuple[Callable[..., Any], Any], Callable[..., Any]] = {}
+_supplied: dict[tuple[Callable[..., Any], Any], Callable[..., Any]] = {}  # by declaration and record type
 
 
 def _per_game(declaration: Function) -> Function:
-    def find(*argument_types: Any) -> Any:
-        return _supplied.get((declaration, argument_types[0]))
+    overload(declaration, lambda state, *others: _supplied.get((declaration, state)))
+    return declaration
 
-    overload(declaration, find)
+
+def _with_default(declaration: Function) -> Function:
+    """The declaration's own body serves a game that supplies none."""
+    overload(declaration, lambda state, *others: _supplied.get((declaration, state), declaration))
     return declaration
 
 
@@ -33,10 +39,12 @@ def supplies(declaration: Function, dtype: np.dtype[np.void]) -> Callable[[Funct
     return register
 
 
-@_per_game
-def begin(state: State, rules: Rules, log: Log) -> None:
-    """Set up a match: the scores and, if it is NOBODY, `next_dealer`."""
-    raise NotImplementedError
+def supplied(declaration: Callable[..., Any], dtype: np.dtype[np.void]) -> Callable[..., Any] | None:
+    """The function that the game whose states have `dtype` gave for `declaration`, if it gave one."""
+    return _supplied.get((declaration, numba.from_dtype(dtype)))
+
+
+# The rules and the observation.
 
 
 @_per_game
@@ -69,45 +77,45 @@ def observe_hidden(state: State, rules: Rules, seat: int, out: Array) -> None:
     raise NotImplementedError
 
 
-@_per_game
-def afterstates(state: State, rules: Rules, out: Array) -> int:
-    """Write where each legal action leads, from what the mover knows, as rows in the order of the actions.
-
-    engine/ahead.py has the columns. An action with several rows is worth its best. Returns their number.
-    """
-    raise NotImplementedError
+# With defaults. They suit a game that hides only the hands and the stock's order.
 
 
-@_per_game
-def standing(state: State, rules: Rules, seat: int) -> tuple[int, int, int]:
-    """A seat's `lead`, `rounds` and `deals`, as its afterstates state them."""
-    raise NotImplementedError
+@_with_default
+def begin(state: State, rules: Rules, log: Log) -> None:
+    """Set up a match: the scores and, if it is NOBODY, `next_dealer`."""
+    for seat in range(seat_count(state)):
+        state.scores[seat] = 0
+    if state.next_dealer == NOBODY:
+        state.next_dealer = chance(state, state.players, log)
 
 
-@_per_game
+@_with_default
 def conceal(state: State, seat: int) -> None:
-    """Wipe all that a seat may not know."""
-    raise NotImplementedError
+    """Wipe all that a seat may not know. The default leaves the game's own fields in plain sight."""
+    hide_cards(state, seat)
 
 
-@_per_game
+@_with_default
 def resample(state: State, rules: Rules, seat: int) -> None:
     """Fill in all that `conceal` wipes, with a world that fits what the seat saw, using `state.rng`.
 
     The state may be concealed, or be a world that this has filled in before.
     """
-    raise NotImplementedError
+    deal_unseen(state, seat)
 
 
-@_per_game
+@_with_default
 def plausibility(state: State, seat: int) -> float:
     """How well the others' play so far fits the hands that this world gives them, above 0 and up to 1."""
-    raise NotImplementedError
+    return 1.0
+
+
+# The strategy, for the bots easy, hard and nightmare.
 
 
 @_per_game
-def position_key(state: State, hands: int) -> Any:
-    """A hash of the public position and the hands of a set of seats; good within one round."""
+def rate(state: State, rules: Rules, out: Array) -> None:
+    """Write how good each legal action looks, from what the mover knows. Higher is better."""
     raise NotImplementedError
 
 
@@ -121,6 +129,27 @@ def evaluate(state: State, rules: Rules, seat: int) -> float:
 
 
 @_per_game
-def rate(state: State, rules: Rules, out: Array) -> None:
-    """Write how good each legal action looks, from what the mover knows. Higher is better."""
+def position_key(state: State, hands: int) -> Any:
+    """A hash of the public position and the hands of a set of seats; good within one round."""
+    raise NotImplementedError
+
+
+STRATEGY: tuple[Callable[..., Any], ...] = rate, evaluate, position_key
+
+
+# The afterstates, for observation version 1, champion and master.
+
+
+@_per_game
+def afterstates(state: State, rules: Rules, out: Array) -> int:
+    """Write where each legal action leads, from what the mover knows, as rows in the order of the actions.
+
+    engine/afterstates.py has the columns. An action with several rows is worth its best. Returns their count.
+    """
+    raise NotImplementedError
+
+
+@_per_game
+def standing(state: State, rules: Rules, seat: int) -> tuple[int, int, int]:
+    """A seat's `lead`, `rounds` and `deals`, as its afterstates state them."""
     raise NotImplementedError

@@ -32,7 +32,7 @@ Array: TypeAlias = Any
 # Without Numba's runtime nothing is reference-counted, and nothing can allocate: callers bring buffers.
 OPTIONS = {"_nrt": False, "nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
 _NO_OPTIONS = Flags()
-_OUR_IMPORTS = re.compile(rb"^(?:from|import) (hanafuda_\w+)", re.MULTILINE)
+_OUR_IMPORTS = re.compile(rb"^(?:from|import) (hanafuda_(?:env|agents|training))\b", re.MULTILINE)
 
 
 def overload(declaration: Callable[..., Any], find: Callable[..., Any], **options: Any) -> None:
@@ -82,7 +82,8 @@ def kernel(function: Function) -> Function:
 @functools.cache
 def _source_stamp(package: str) -> str:
     """A hash of a package's code and data files, and of those of this project's packages that it imports."""
-    folder, digest, imported = Path(importlib.import_module(package).__path__[0]), hashlib.sha256(), set()
+    folder, digest = Path(importlib.import_module(package).__path__[0]), hashlib.sha256()
+    imported: set[str] = set()
     for path in sorted([*folder.rglob("[!.]*.py"), *folder.rglob("[!.]*.toml")]):
         source = path.read_bytes()
         digest.update(path.relative_to(folder).as_posix().encode() + hashlib.sha256(source).digest())

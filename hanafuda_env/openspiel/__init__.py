@@ -3,8 +3,8 @@
 It has no public names. docs/libraries.md describes the games and their states.
 """
 
-from hanafuda_env.errors import from_extra
-from hanafuda_env.games import GAMES
+from hanafuda_env.core.registry import GAMES
+from hanafuda_env.support.errors import from_extra
 
 __all__: list[str] = []
 

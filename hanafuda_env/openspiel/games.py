@@ -6,11 +6,11 @@ from typing import Any
 
 import pyspiel
 
-from hanafuda_env.errors import HanafudaError, brief
-from hanafuda_env.games import find_game
+from hanafuda_env.core.registry import find_game
+from hanafuda_env.core.setup import Setup, make_setup
 from hanafuda_env.openspiel.observers import PresentObserver, RecallObserver
 from hanafuda_env.openspiel.states import BYTE_VALUES, SEED_BYTES, SpielState
-from hanafuda_env.setups import Setup, make_setup
+from hanafuda_env.support.errors import HanafudaError, brief
 
 
 @functools.cache
@@ -53,10 +53,14 @@ class SpielGame(pyspiel.Game):
             min_utility=-1 / (setup.sides - 1),
             max_utility=1.0,
             utility_sum=0.0,
-            max_game_length=setup.rounds * setup.spec.most_decisions(setup.rules),
+            max_game_length=setup.rounds * setup.spec.max_decisions(setup.rules),
         )
         super().__init__(_game_type(name), info, given)
         self._setup, self._version = setup, given["version"]
+
+    @property
+    def setup(self) -> Setup:
+        return self._setup
 
     def __reduce__(self) -> tuple[Any, ...]:
         return SpielGame, (self._setup.spec.name, self.get_parameters(), self._setup)

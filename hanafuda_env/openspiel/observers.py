@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from hanafuda_env.layouts import Layout
+from hanafuda_env.core.layouts import Layout
 from hanafuda_env.openspiel.states import SpielState
 
 BEFORE_THE_DEAL = "The cards are not dealt yet."
@@ -19,11 +19,11 @@ class PresentObserver:
         self.dict = {name: self.tensor[layout[name]] for name in layout}
 
     def set_from(self, state: SpielState, player: int) -> None:
-        match = state._match
+        match = state.match
         self.tensor[:] = match.game.view(player).observation(self._version) if match else 0
 
     def string_from(self, state: SpielState, player: int) -> str:
-        return str(state._match.game.view(player)) if state._match else BEFORE_THE_DEAL
+        return str(state.match.game.view(player)) if state.match else BEFORE_THE_DEAL
 
 
 class RecallObserver:
@@ -38,4 +38,4 @@ class RecallObserver:
         """There is no tensor to fill."""
 
     def string_from(self, state: SpielState, player: int) -> str:
-        return state._match.recalled_by(player) if state._match else BEFORE_THE_DEAL
+        return state.match.recalled_by(player) if state.match else BEFORE_THE_DEAL

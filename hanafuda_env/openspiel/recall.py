@@ -7,11 +7,11 @@ and every card that left its hand, so these give all that it ever knew or did.
 import functools
 from dataclasses import dataclass, field
 
-from hanafuda_env import events
 from hanafuda_env.cards import from_bits
-from hanafuda_env.game import Game
-from hanafuda_env.games import GameSpec
-from hanafuda_env.setups import Setup
+from hanafuda_env.core import events
+from hanafuda_env.core.game import Game
+from hanafuda_env.core.setup import Setup
+from hanafuda_env.core.spec import GameSpec
 
 
 @functools.lru_cache(maxsize=1 << 14)
@@ -56,7 +56,7 @@ class _EndedRound:
 class RecalledMatch:
     def __init__(self, game: Game, past: tuple[_EndedRound, ...] = ()) -> None:
         self.game, self._past = game, past
-        self.player = game._number("player")
+        self.player = game.mover
         self._texts: dict[int, str] = {}  # by seat, until the next step
 
     def __deepcopy__(self, memo: object) -> "RecalledMatch":
@@ -64,11 +64,11 @@ class RecalledMatch:
 
     def step(self, action: int) -> None:
         game = self.game
-        hands, rounds = game._by_seat("hands"), len(game._events)
-        self.player = game._play(action)[1]
+        hands, rounds = game.read_by_seat("hands"), len(game.event_rows)
+        self.player = game.advance(action)[1]
         self._texts.clear()
-        if len(game._events) > rounds:
-            self._past += (_EndedRound(game._events[-2], hands),)
+        if len(game.event_rows) > rounds:
+            self._past += (_EndedRound(game.event_rows[-2], hands),)
 
     def recalled_by(self, seat: int) -> str:
         if seat not in self._texts:
@@ -76,10 +76,10 @@ class RecalledMatch:
         return self._texts[seat]
 
     def _write(self, seat: int) -> str:
-        game, setup = self.game, self.game._setup
+        game, setup = self.game, self.game.setup
         seat = setup.check_seat(seat)
         past = [ended.text(setup, seat) for ended in self._past]
-        present = _recital(setup, seat, game._events[-1], game._by_seat("hands")[seat])
+        present = _recital(setup, seat, game.event_rows[-1], game.read_by_seat("hands")[seat])
         phase = f", phase {game.phase}" if game.player == seat else ""  # another's may be its secret
         standing = f"round {game.round}, scores {list(game.scores)}{phase}, to move {game.player}"
         return "\n".join([f"seat {seat}", *past, present, standing])

@@ -9,10 +9,10 @@ from typing import Any
 
 import pyspiel
 
+from hanafuda_env.core.game import Game
 from hanafuda_env.engine.state import NOBODY
-from hanafuda_env.errors import HanafudaError, whole
-from hanafuda_env.game import Game
 from hanafuda_env.openspiel.recall import RecalledMatch
+from hanafuda_env.support.errors import HanafudaError, whole
 
 SEED_BYTES, BYTE_VALUES = 8, 256
 
@@ -25,9 +25,14 @@ class SpielState(pyspiel.State):
 
     def __init__(self, game: Any, match: RecalledMatch | None = None) -> None:
         super().__init__(game)
-        self._setup = game._setup
+        self._setup = game.setup
         self._seed = b""  # the bytes drawn so far, the lowest first
         self._match = match
+
+    @property
+    def match(self) -> RecalledMatch | None:
+        """None until the cards are dealt."""
+        return self._match
 
     def to_game(self) -> Game:
         """A copy of the match, hidden cards included, as `Agent.act` takes it."""
@@ -55,7 +60,7 @@ class SpielState(pyspiel.State):
             return
         self._seed += bytes([whole("A chance outcome", action, 0, BYTE_VALUES - 1)])
         if len(self._seed) == SEED_BYTES:
-            self._match = RecalledMatch(Game._of(self._setup, int.from_bytes(self._seed, "little")))
+            self._match = RecalledMatch(Game.from_setup(self._setup, int.from_bytes(self._seed, "little")))
 
     def _action_to_string(self, player: int, action: int) -> str:
         if player == _CHANCE:
@@ -65,7 +70,7 @@ class SpielState(pyspiel.State):
 
     def returns(self) -> list[float]:
         if self._match and self.is_terminal():
-            return self._match.game._rewards(for_win=True)
+            return self._match.game.last_rewards(for_win=True)
         return [0.0] * self._setup.players
 
     def resample_from_infostate(self, player: int, sampler: Callable[[], float]) -> "SpielState":

@@ -5,11 +5,12 @@ import sys
 import numpy as np
 from numpy.typing import NDArray
 
-from hanafuda_env.game import Game
+from hanafuda_env.core.game import Game
+from hanafuda_env.core.position import RENDERERS
+from hanafuda_env.core.view import View
 from hanafuda_env.render.listing import listing, numbered, plain
 from hanafuda_env.render.pictures import picture
 from hanafuda_env.render.scene import scene_of
-from hanafuda_env.view import View
 
 __all__ = ["pixels", "show", "svg", "text"]
 
@@ -39,3 +40,6 @@ def show(position: Game | View) -> None:
 
     terminal = Terminal()
     terminal.show(*(coloured(line, numbered) for line in listing(scene_of(position))), "")
+
+
+RENDERERS.update(text=text, svg=svg)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from hanafuda_env.cards import DECK
-from hanafuda_env.games.narrator import Phrase, counted
+from hanafuda_env.core.narrator import Phrase, counted
 from hanafuda_env.render.scene import Scene, Seat
 
 _WIDTH, _MARGIN = 80, 11

@@ -6,15 +6,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hanafuda_env.cards import card_set
-from hanafuda_env.errors import HanafudaError
-from hanafuda_env.files import PathLike, as_path, replacing, write_atomically
-from hanafuda_env.game import Game
+from hanafuda_env.core.game import Game
+from hanafuda_env.core.view import View
 from hanafuda_env.render.scene import scene_of
 from hanafuda_env.render.shapes import Drawing
 from hanafuda_env.render.sheet import draw_cards, draw_deck
 from hanafuda_env.render.table import draw_table
 from hanafuda_env.render.vector import to_svg
-from hanafuda_env.view import View
+from hanafuda_env.support.errors import HanafudaError
+from hanafuda_env.support.files import PathLike, as_path, replacing, write_atomically
 
 _PNG_SCALE = 2  # sharp on dense screens and in print
 

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from hanafuda_env.cards import KINDS
-from hanafuda_env.errors import printable
-from hanafuda_env.game import Game
-from hanafuda_env.games.narrator import Narrator, joined
-from hanafuda_env.view import View
+from hanafuda_env.core.game import Game
+from hanafuda_env.core.narrator import Narrator, joined
+from hanafuda_env.core.view import View
+from hanafuda_env.support.errors import printable
 
 
 @dataclass(frozen=True)
@@ -49,7 +49,7 @@ class Scene:
 
 
 def narrator_of(position: Game | View) -> Narrator:
-    return position._setup.spec.narrator
+    return position.setup.spec.narrator
 
 
 def by_kind(cards: Sequence[int], narrator: Narrator) -> dict[str, tuple[int, ...]]:
@@ -61,11 +61,11 @@ def _status(view: View, names: Sequence[str]) -> str:
     if view.player is not None:
         return f"{names[view.player]} to {narrator_of(view).task(view)}"
     winners = joined(names[seat] for seat in view.winners)
-    return f"Match over: {winners} {'tied' if view._is_tied else 'won'}"
+    return f"Match over: {winners} {'tied' if view.is_tied else 'won'}"
 
 
 def scene_of(position: Game | View, names: Sequence[str] | None = None) -> Scene:
-    spec = position._setup.spec
+    spec = position.setup.spec
     names = names or [f"Seat {seat}" for seat in range(position.players)]
     if isinstance(position, Game):
         view, viewer, stock, hands = position.view(0), None, position.stock, position.hands

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator, Sequence
 
-from hanafuda_env.games.narrator import counted, priced
+from hanafuda_env.core.narrator import counted, priced
 from hanafuda_env.render.scene import Scene, Seat
 from hanafuda_env.render.shapes import Box, Drawing, Face, Label, Shape, card_height, shortened, text_width
 

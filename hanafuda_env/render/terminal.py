@@ -7,7 +7,7 @@ from rich.style import Style
 from rich.text import Text
 
 from hanafuda_env.cards import DECK
-from hanafuda_env.games.narrator import Phrase
+from hanafuda_env.core.narrator import Phrase
 from hanafuda_env.render.listing import label
 
 # Each sets both colours, so that it reads alike on light and dark backgrounds.

@@ -59,7 +59,7 @@ class Judge(Sampler):
     def chances(self, view):
         world = view.sample(int(self.rng.integers(2**32)))
         rng = random.Random(repr((view.observation().tolist(), view.history, world.hands, world.stock)))
-        actions = range(view._setup.spec.num_actions)
+        actions = range(view.setup.spec.num_actions)
         return np.array([rng.random() if action in view.legal_actions() else np.nan for action in actions])
 
 
@@ -69,7 +69,7 @@ class ByNumber(Lowest):
     name = "judge"
 
     def chances(self, view):
-        actions = range(view._setup.spec.num_actions)
+        actions = range(view.setup.spec.num_actions)
         return np.array(
             [0.9 - action / 100 if action in view.legal_actions() else np.nan for action in actions]
         )

@@ -9,9 +9,9 @@ from gymnasium.utils.env_checker import check_env, data_equivalence
 
 from hanafuda_agents.gyms import GymVectorEnv
 from hanafuda_env import HanafudaError
-from hanafuda_env.games import GAMES
+from hanafuda_env.core.registry import GAMES
 from tests.agents.support import BOTS, Lowest, small_network
-from tests.support import every_table, points_paid
+from tests.support import every_setup, points_paid
 
 ID = "hanafuda_agents:KoiKoi-v0"
 
@@ -46,7 +46,7 @@ def episode(env):
     return rewards, info
 
 
-@every_table
+@every_setup
 def test_check_env_passes_without_a_warning(table):
     with warnings.catch_warnings(action="error"):
         check_env(single(**table).unwrapped, skip_render_check=True)
@@ -116,7 +116,7 @@ def test_a_seeded_reset_keeps_the_options():
         assert rewards == [0] * (len(rewards) - 1) + [np.sign(game.scores[1] - game.scores[0])]
 
 
-@every_table
+@every_setup
 def test_rewards_sum_to_the_final_margin(table):
     env = single(**table)
     for seed in range(6):

@@ -7,7 +7,7 @@ import pytest
 
 import hanafuda_env
 from hanafuda_env import Game, HanafudaError, card, env, layout, vector, yaku
-from hanafuda_env.errors import from_extra
+from hanafuda_env.support.errors import from_extra
 from tests.support import set_deal, snapshot
 
 NOT_WHOLE = [-1, 2**64, -(2**70), 1.0, float("nan"), np.float32(1), True, np.True_, "1", [1], np.ones(2, int)]

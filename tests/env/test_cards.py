@@ -1,6 +1,6 @@
 from hanafuda_env import card, card_name
 from hanafuda_env.cards import DECK, card_set
-from tests.env.koikoi import oracle
+from tests.env.games.koikoi import oracle
 
 
 def test_the_deck_has_the_kinds_and_points_of_the_rules():

@@ -11,7 +11,7 @@ import safetensors.torch
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 import hanafuda_training
-from hanafuda_training.learner import Learner
+from hanafuda_training.learners.base import Learner
 
 UPDATE = 16 * 16  # decisions
 TINY = {

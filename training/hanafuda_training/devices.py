@@ -3,10 +3,10 @@
 import torch
 from torch import Tensor, nn
 
-from hanafuda_agents.afterstates.kernels import ILLEGAL
-from hanafuda_agents.networks import OWN_NETWORKS
-from hanafuda_env.errors import HanafudaError
-from hanafuda_training.config import Config
+from hanafuda_agents.networks.afterstates.kernels import ILLEGAL
+from hanafuda_agents.networks.dense import OWN_NETWORKS
+from hanafuda_env.support.errors import HanafudaError
+from hanafuda_training.config.schema import Config
 
 
 def choose_device(name: str) -> torch.device:

@@ -4,11 +4,11 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from hanafuda_agents.advice import DEFAULT_ADVISER, Adviser
 from hanafuda_agents.agent import Agent, AgentError, describe
+from hanafuda_agents.analysis.advice import DEFAULT_ADVISER, Adviser
 from hanafuda_agents.loading import load
 from hanafuda_env import Game, HanafudaError, View, card_name
-from hanafuda_env.errors import from_extra
+from hanafuda_env.support.errors import from_extra
 
 if TYPE_CHECKING:
     import pandas
@@ -21,7 +21,7 @@ def _probabilities(agent: Agent, position: View | Game) -> Any:
         raise
     except (Exception, SystemExit) as error:
         raise AgentError(f"The agent {agent.name} raised {describe(error)}") from error
-    size = position._setup.spec.num_actions
+    size = position.setup.spec.num_actions
     if given.shape != (size,):
         raise AgentError(f"The policy of {agent.name} must be {size} numbers, not the shape {given.shape}.")
     return given
@@ -29,7 +29,7 @@ def _probabilities(agent: Agent, position: View | Game) -> Any:
 
 def _outcome(view: View, action: int) -> str:
     names = [f"seat {seat}" for seat in range(view.players)]
-    phrase = view._setup.spec.narrator.outcome(view, action, names)
+    phrase = view.setup.spec.narrator.outcome(view, action, names)
     words = [part if isinstance(part, str) else f"[{card_name(part)}]" for part in phrase]
     return "".join(words)
 
@@ -41,17 +41,17 @@ def analyse(position: View | Game, agent: Any = DEFAULT_ADVISER) -> "pandas.Data
     """
     pandas = from_extra("pandas", "notebooks")
     judge = load(agent, seed=0)
-    given: Any = judge._given(position)
-    judge._prepare(given._setup)
+    given: Any = judge.visible_position(position)
+    judge.prepare_for_setup(given.setup)
     view = given if isinstance(given, View) else given.view(given.player)
-    legal, seed = view.legal_actions(), judge._draw_seed()
+    legal, seed = view.legal_actions(), judge.draw_internal_seed()
     chances: dict[int, float] = {}
     if callable(getattr(judge, "chances", None)):
         chances = Adviser(judge, seed).advise(view).chances
     judge.reseed(seed)
     table = pandas.DataFrame(
         {
-            "name": [view._setup.spec.action_name(action) for action in legal],
+            "name": [view.setup.spec.action_name(action) for action in legal],
             "probability": _probabilities(judge, given)[legal],
             "chance": [chances.get(action, np.nan) for action in legal],
             "outcome": [_outcome(view, action) for action in legal],

@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from hanafuda_agents.agreement import pooled
+from hanafuda_agents.analysis.agreement import pooled
 from hanafuda_agents.tournament.statistics import CONFIDENCE
-from hanafuda_env.errors import HanafudaError, brief, from_extra, unknown
+from hanafuda_env.support.errors import HanafudaError, brief, from_extra, unknown
 
 if TYPE_CHECKING:
     import pandas

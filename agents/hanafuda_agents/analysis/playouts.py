@@ -9,11 +9,10 @@ from hanafuda_agents.agent import Agent
 from hanafuda_agents.loading import load
 from hanafuda_agents.search import worlds as kernels
 from hanafuda_env import Game, HanafudaError, View
-from hanafuda_env.errors import as_integer, brief, found_in, from_extra, whole
-from hanafuda_env.events import without_chance
-from hanafuda_env.game import illegal_action
-from hanafuda_env.matches import Matches, Rows, States
-from hanafuda_env.seeds import derive_seed, resolve_seed
+from hanafuda_env.core.game import illegal_action
+from hanafuda_env.envs.matches import Matches, Rows, States
+from hanafuda_env.support.errors import as_integer, brief, found_in, from_extra, whole
+from hanafuda_env.support.seeds import derive_seed, resolve_seed
 
 if TYPE_CHECKING:
     import pandas
@@ -23,10 +22,10 @@ MAX_PLAYOUTS = 1_000_000
 
 def _draw_worlds(position: View | Game, seed: int, out: States) -> None:
     if isinstance(position, View):
-        kernels.draw(position._states, position._setup.table, np.uint64(seed), out, np.empty(len(out)))
+        kernels.draw(position.states, position.setup.compiled_rules, np.uint64(seed), out, np.empty(len(out)))
         return
     rows = np.zeros(len(out), np.int64)
-    kernels.branch(position._states.copy(), rows, np.uint64(seed), 1, out, np.empty_like(rows))
+    kernels.branch(position.states.copy(), rows, np.uint64(seed), 1, out, np.empty_like(rows))
     out["seed"] = np.random.PCG64(seed).random_raw(len(out))
 
 
@@ -34,7 +33,7 @@ class _Worlds(Matches):
     """Matches that begin in the middle, `worlds` of them from each position."""
 
     def __init__(self, positions: Sequence[View | Game], worlds: int, seed: int) -> None:
-        super().__init__(positions[0]._setup, [0] * (len(positions) * worlds))
+        super().__init__(positions[0].setup, [0] * (len(positions) * worlds))
         self._positions, self._worlds = positions, worlds
         for number, position in enumerate(positions):
             out = self.states[number * worlds : (number + 1) * worlds]
@@ -45,8 +44,8 @@ class _Worlds(Matches):
         row = int(row)
         if row not in self._games:
             position = self._positions[row // self._worlds]
-            past = position._events if isinstance(position, View) else without_chance(position._events[-1])
-            self._games[row] = Game._without_past(self.setup, self._openings[row : row + 1].copy(), past)
+            past = position.round_event_rows
+            self._games[row] = Game.from_states(self.setup, self._openings[row : row + 1].copy(), past)
         return super().game(row)
 
 
@@ -58,7 +57,7 @@ def _read_positions(given: Any) -> list[View | Game]:
                 raise HanafudaError(f"Expected a view or a game, not {brief(position)}.")
             if not position.legal_actions():
                 raise HanafudaError("There is no action to take: the match is over, or another seat moves.")
-            if position._setup != positions[0]._setup:
+            if position.setup != positions[0].setup:
                 raise HanafudaError("Its game, rules, players or rounds are not those of position 0.")
     return positions
 
@@ -72,7 +71,7 @@ def _read_actions(given: Any, positions: Sequence[View | Game]) -> list[int]:
         )
     for number, (position, action) in enumerate(zip(positions, actions, strict=True)):
         if as_integer(action) not in (legal := position.legal_actions()):
-            raise HanafudaError(f"Position {number}: {illegal_action(position._setup, action, legal)}")
+            raise HanafudaError(f"Position {number}: {illegal_action(position.setup, action, legal)}")
     return actions
 
 
@@ -81,7 +80,7 @@ def _play(matches: _Worlds, agent: Agent, actions: Rows | None) -> list[Any]:
     scores = matches.states["scores"]
     after_round, waiting = scores.copy(), np.ones(len(scores), np.bool_)
     while len(rows := np.flatnonzero(matches.player >= 0)):
-        step = matches.step(rows, agent._act_rows(matches, rows) if actions is None else actions)
+        step = matches.step(rows, agent.act_in_matches(matches, rows) if actions is None else actions)
         ended, actions = rows[step.round_done & waiting[rows]], None
         after_round[ended], waiting[ended] = scores[ended], False
     return after_round[:, : matches.setup.players].tolist()
@@ -107,7 +106,7 @@ def playouts(
     first = None if actions is None else np.array(_read_actions(actions, starts), np.int64).repeat(worlds)
     player, rows = load(agent, seed=derive_seed(seed, "agent")), []
     if starts:
-        player._prepare(starts[0]._setup)
+        player.prepare_for_setup(starts[0].setup)
         matches = _Worlds(starts, worlds, seed)
         seats, scores = matches.player.tolist(), matches.states["scores"][:, : matches.setup.players]
         stages = scores.tolist(), _play(matches, player, first), scores.tolist()

@@ -6,12 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from hanafuda_agents.neural import NetworkAgent
+from hanafuda_agents.players.network import NetworkAgent
 from hanafuda_agents.search import worlds as kernels
 from hanafuda_env import Game, View
+from hanafuda_env.core.spec import Retrace
 from hanafuda_env.engine import single
-from hanafuda_env.games.spec import Retrace
-from hanafuda_env.matches import Rows, States
+from hanafuda_env.envs.matches import Rows, States
 
 SOFTNESS = 0.002  # the others are taken to misjudge moves by about this share of a round's stakes
 SLIPS = 0.04  # and to play at random this often, so that no world is ruled out
@@ -37,7 +37,7 @@ class Beliefs:
 
 def _decisions_of_others(view: View, world: Game, retrace: Retrace) -> Iterator[tuple[States, int, int]]:
     """This round's unforced ones as they were in `world`: the state, the action, and how many were legal."""
-    table, only_row = view._setup.table, np.zeros(1, np.int64)
+    table, only_row = view.setup.compiled_rules, np.zeros(1, np.int64)
     state, actions = retrace(world, view.history)
     for action in actions:
         options = single.legal(state, table).bit_count()
@@ -51,17 +51,17 @@ def infer(agent: NetworkAgent, view: View, how_many: int, rng: np.random.Generat
 
     Where hands draw hidden cards, those decisions cannot be retraced, and the plausibility alone weighs.
     """
-    setup = view._setup
+    setup = view.setup
     worlds, plausible = setup.new_states(CANDIDATES * how_many), np.empty(CANDIDATES * how_many)
-    kernels.draw(view._states, setup.table, rng.bit_generator.random_raw(1)[0], worlds, plausible)
+    kernels.draw(view.states, setup.compiled_rules, rng.bit_generator.random_raw(1)[0], worlds, plausible)
     if setup.spec.retrace is None:
         return Beliefs(worlds, plausible)
     rows, copies = np.unique(spread_over(plausible, how_many, rng), return_counts=True)
     weights = copies.astype(np.float64)
     present, earlier = view.sample(0), setup.new_states(len(rows))
     for state, action, options in _decisions_of_others(view, present, setup.spec.retrace):
-        kernels.transplant(state, present._states, worlds, rows, earlier)
-        policies = agent._policies(setup, earlier, np.arange(len(rows)), SOFTNESS)
+        kernels.transplant(state, present.states, worlds, rows, earlier)
+        policies = agent.policies(setup, earlier, np.arange(len(rows)), SOFTNESS)
         weights *= (1 - SLIPS) * policies[:, action] + SLIPS / options
         # Few of the light worlds are kept, at a greater weight, so the later decisions cost less.
         least = np.square(weights).sum() / weights.sum() / 3

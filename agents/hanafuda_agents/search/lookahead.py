@@ -11,14 +11,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from hanafuda_agents.afterstates import forecasts
-from hanafuda_agents.choices import choices
-from hanafuda_agents.neural import NetworkAgent
+from hanafuda_agents.networks.afterstates import forecasts
+from hanafuda_agents.players.network import NetworkAgent
 from hanafuda_agents.search import worlds as kernels
 from hanafuda_agents.search.beliefs import Beliefs, infer, spread_over
+from hanafuda_agents.search.equivalent_actions import choices
 from hanafuda_env import View
-from hanafuda_env.engine.ahead import ACTION, GAIN, MOST_GAIN, MOST_ROUNDS
-from hanafuda_env.matches import Rows
+from hanafuda_env.engine.afterstates import ACTION, GAIN, GAIN_CAP, ROUNDS_CAP
+from hanafuda_env.envs.matches import Rows
 
 STAGES = (1 / 8, 1 / 8, 1 / 4, 1 / 2)  # of the simulations; after each, hopeless actions are dropped
 FORECAST_SHARE = 0.3  # of what is left of a playout's weight, taken by the value at each of the seat's turns
@@ -40,23 +40,23 @@ class Verdict:
 
 class _Search:
     def __init__(self, agent: NetworkAgent, view: View, rng: np.random.Generator) -> None:
-        self.agent, self.view, self.setup, self.rng = agent, view, view._setup, rng
-        self.worths = np.empty(2 * MOST_GAIN + 1)  # the value of each change of the lead
+        self.agent, self.view, self.setup, self.rng = agent, view, view.setup, rng
+        self.worths = np.empty(2 * GAIN_CAP + 1)  # the value of each change of the lead
         rows = np.zeros_like(self.setup.new_afterstates())
-        position = view._states, self.setup.table, rows
-        self.stakes = forecasts.standing(agent._equity(self.setup), *position, self.worths)
+        position = view.states, self.setup.compiled_rules, rows
+        self.stakes = forecasts.standing(agent.equity_table(self.setup), *position, self.worths)
         self._endings = {row[ACTION]: row[GAIN] for row in rows.tolist() if row[GAIN]}
 
     def chance(self, action: int, estimate: float) -> float:
         """Of winning the match, from an action's estimated value; or known, if the action ends the round."""
-        view, level = self.view, self.worths[MOST_GAIN]
+        view, level = self.view, self.worths[GAIN_CAP]
         if action in self._endings:
-            estimate, world = self.worths[MOST_GAIN + self._endings[action]], view.sample(0)
+            estimate, world = self.worths[GAIN_CAP + self._endings[action]], view.sample(0)
             world.step(action)
             if world.is_over:
                 return self.setup.share_of(world.scores, view.seat)
         if self.setup.spec.winning_lead(view.rules) is None:  # a long match's lead was scaled, but no gain
-            estimate = level + (estimate - level) * min(1, MOST_ROUNDS / (view.rounds - view.round)) ** 0.5
+            estimate = level + (estimate - level) * min(1, ROUNDS_CAP / (view.rounds - view.round)) ** 0.5
         return float(np.clip((1 + estimate) / 2, 0, 1))
 
     def play_out(self, beliefs: Beliefs, rows: Rows, actions: Rows) -> Numbers:
@@ -70,21 +70,21 @@ class _Search:
         turns = np.zeros(size, np.int64)
         while len(playing):
             movers = worlds["player"].copy()
-            kernels.play(worlds, setup.table, playing, moves, seat, setup.spec.lead_unit, gains)
+            kernels.play(worlds, setup.compiled_rules, playing, moves, seat, setup.spec.lead_unit, gains)
             turns += worlds["player"] != movers
             playing = playing[worlds["player"][playing] >= 0]
             if not len(playing):
                 break
-            logits, estimates = self.agent._judge(setup, worlds, playing)
+            logits, estimates = self.agent.logits_and_values(setup, worlds, playing)
             moves, own = logits.argmax(axis=1), worlds["player"][playing] == seat
-            if self.agent._forecasts:
+            if self.agent.forecasts_rounds:
                 shares = np.where(turns[playing] < HORIZON, FORECAST_SHARE, 1)
                 weights = shares * left[playing] * (own & answered[playing])
                 values[playing] += weights * estimates
                 left[playing] -= weights
                 answered[playing] = ~own
                 playing, moves = playing[left[playing] > 0], moves[left[playing] > 0]
-        ended = self.worths[MOST_GAIN + gains.clip(-MOST_GAIN, MOST_GAIN)]
+        ended = self.worths[GAIN_CAP + gains.clip(-GAIN_CAP, GAIN_CAP)]
         return (values + left * ended).reshape(len(rows), len(actions))
 
 
@@ -101,8 +101,10 @@ def _blend(prior: Numbers, gaps: list[Numbers], hands: float) -> tuple[Numbers, 
 
 def search(agent: NetworkAgent, view: View, simulations: int, rng: Any, every_action: bool) -> Verdict:
     """Without `every_action`, those that the network finds hopeless get no playouts."""
-    setup, groups = view._setup, choices(view)
-    logits = agent._judge(setup, view._states, np.zeros(1, np.int64), LOGIT)[0][0].astype(np.float64)
+    setup, groups = view.setup, choices(view)
+    logits = agent.logits_and_values(setup, view.states, np.zeros(1, np.int64), LOGIT)[0][0].astype(
+        np.float64
+    )
     actions = np.array([max(group, key=logits.__getitem__) for group in groups])
     prior = LOGIT * np.maximum(logits[actions] - logits[actions].max(), -100)
     favourite = int(prior.argmax())

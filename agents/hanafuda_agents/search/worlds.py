@@ -3,7 +3,7 @@
 from typing import Any
 
 from hanafuda_env.engine import interface, match
-from hanafuda_env.engine.ahead import lead_in_units
+from hanafuda_env.engine.afterstates import lead_in_units
 from hanafuda_env.engine.bits import CARDS, first, rest
 from hanafuda_env.engine.jit import Array, kernel
 from hanafuda_env.engine.rng import shuffle, stream

@@ -10,19 +10,19 @@ from typing import Any
 import numpy as np
 
 from hanafuda_agents.agent import Agent
-from hanafuda_agents.cluster import connected
+from hanafuda_agents.jobs.cluster import connected
+from hanafuda_agents.jobs.progress import progress_bar
 from hanafuda_agents.loading import load
-from hanafuda_agents.progress import progress_bar
 from hanafuda_agents.tournament import statistics
 from hanafuda_agents.tournament.chunks import DEALS_A_CHUNK, Chunk, Outcome
 from hanafuda_agents.tournament.journal import Journal
 from hanafuda_agents.tournament.results import Entrant, Pair, Results
 from hanafuda_agents.tournament.workers import play_all, play_on
-from hanafuda_env.errors import HanafudaError, brief, flag, whole
-from hanafuda_env.files import PathLike, as_path, exclusive
-from hanafuda_env.rulebook import RulesLike
-from hanafuda_env.seeds import resolve_seed
-from hanafuda_env.setups import Setup, make_setup
+from hanafuda_env.core.rules import RulesLike
+from hanafuda_env.core.setup import Setup, make_setup
+from hanafuda_env.support.errors import HanafudaError, brief, flag, whole
+from hanafuda_env.support.files import PathLike, as_path, exclusive
+from hanafuda_env.support.seeds import resolve_seed
 from hanafuda_env.version import __version__
 
 MAX_AGENTS = 64
@@ -64,7 +64,7 @@ def arena(
         raise HanafudaError("To resume, name the record to go on with.")
     entrants = [load(one) for one in given]
     for agent in entrants:
-        agent._prepare(setup)
+        agent.prepare_for_setup(setup)
     labels = _labels(given, entrants)
     chunks = [
         Chunk(setup, seed, (a, b), (labels[a], labels[b]), range(start, min(deals, start + DEALS_A_CHUNK)))
@@ -77,7 +77,7 @@ def arena(
         if record is not None:
             stack.enter_context(exclusive(as_path(record)))
             identities = [
-                [label, _plain(one._options()), one._fingerprint()]
+                [label, _plain(one.reported_options()), one.weights_fingerprint()]
                 for label, one in zip(labels, entrants, strict=True)
             ]
             settings = {"seed": seed, "matches": deals * setup.sides, "entrants": identities}
@@ -147,7 +147,7 @@ def _summarise(
     entrants = [
         Entrant(
             label,
-            _plain(agent._options()),
+            _plain(agent.reported_options()),
             bool(agent.sees_all),
             rating,
             float(1000 * spent / made) if made else None,

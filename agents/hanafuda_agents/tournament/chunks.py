@@ -17,9 +17,9 @@ from numpy.typing import NDArray
 
 from hanafuda_agents.agent import Agent, AgentError, describe
 from hanafuda_env import Record
-from hanafuda_env.matches import Matches
-from hanafuda_env.seeds import derive_seed
-from hanafuda_env.setups import Setup
+from hanafuda_env.core.setup import Setup
+from hanafuda_env.envs.matches import Matches
+from hanafuda_env.support.seeds import derive_seed
 
 DEALS_A_CHUNK = 16
 
@@ -77,7 +77,7 @@ def _duties(agent: Agent, own: NDArray[np.bool_], sides: int) -> list[NDArray[np
 
     A user's agent may remember what it was shown, so no copy of it meets one deal from two seats.
     """
-    if type(agent)._act_rows is not Agent._act_rows:
+    if type(agent).act_in_matches is not Agent.act_in_matches:
         return [own]
     seats = np.arange(own.shape[1])
     turn = np.arange(len(own))[:, None] % sides  # of the rotation
@@ -90,7 +90,7 @@ def _ready_copy(agent: Agent, setup: Setup, seed: int, in_place: bool) -> Agent:
         agent.reseed(seed)
     except Exception as error:
         raise AgentError(f"The agent {agent.name} raised {describe(error)}") from error
-    agent._prepare(setup)
+    agent.prepare_for_setup(setup)
     return agent
 
 
@@ -118,7 +118,7 @@ def play_chunk(
                     continue
                 start = time.perf_counter()
                 try:
-                    actions = agent._act_rows(matches, rows)
+                    actions = agent.act_in_matches(matches, rows)
                 except AgentError as error:
                     raise _placed(error, chunk, matches, rows) from error.__cause__
                 seconds[side] += time.perf_counter() - start

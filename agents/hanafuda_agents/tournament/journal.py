@@ -9,8 +9,8 @@ import numpy as np
 
 from hanafuda_agents.tournament.chunks import Chunk, Outcome
 from hanafuda_env import HanafudaError, Record
-from hanafuda_env.files import append_to, explained, replacing
-from hanafuda_env.records import RECORD_FORMAT, from_line, read_lines, to_line
+from hanafuda_env.core.records import RECORD_FORMAT, from_line, read_lines, to_line
+from hanafuda_env.support.files import append_to, explained, replacing
 
 
 def _is_cut_short(line: str) -> bool:

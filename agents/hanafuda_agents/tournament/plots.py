@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from hanafuda_env.errors import HanafudaError, printable
-from hanafuda_env.files import write_atomically
+from hanafuda_env.support.errors import HanafudaError, printable
+from hanafuda_env.support.files import write_atomically
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

@@ -8,11 +8,11 @@ from rich.console import Console, Group
 from rich.table import Table
 from rich.text import Text
 
-from hanafuda_agents.tournament import plots, sheets
-from hanafuda_env.errors import printable
-from hanafuda_env.files import PathLike, as_path
-from hanafuda_env.games import find_game
-from hanafuda_env.games.narrator import counted
+from hanafuda_agents.tournament import csv_files, plots
+from hanafuda_env.core.narrator import counted
+from hanafuda_env.core.registry import find_game
+from hanafuda_env.support.errors import printable
+from hanafuda_env.support.files import PathLike, as_path
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -64,7 +64,7 @@ class Results:
             for name in ("game", "rules", "players", "rounds", "seed", "equal_share")
         }
         rows = [(*astuple(pair), *settings.values()) for pair in self.pairs]
-        sheets.write_csv(as_path(path), [*(field.name for field in fields(Pair)), *settings], rows)
+        csv_files.write_csv(as_path(path), [*(field.name for field in fields(Pair)), *settings], rows)
 
     def plot(self, path: PathLike | None = None) -> "Figure":
         """The cross-table, which is also saved if a PNG, SVG or PDF file is named."""

@@ -13,9 +13,9 @@ from collections import deque
 from collections.abc import Generator, Iterator, Sequence
 
 from hanafuda_agents.agent import Agent, AgentError, describe
-from hanafuda_agents.cluster import Cluster
+from hanafuda_agents.jobs.cluster import Cluster
 from hanafuda_agents.tournament.chunks import Chunk, Outcome, play_chunk
-from hanafuda_env.errors import HanafudaError, HanafudaNotice
+from hanafuda_env.support.errors import HanafudaError, HanafudaNotice
 
 CHUNKS_AHEAD = 16  # a worker; so many keep it busy while a slow chunk holds up the order
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")

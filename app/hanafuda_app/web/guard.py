@@ -11,7 +11,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from hanafuda_app.web import limits
 from hanafuda_app.web.limits import Rate, Refusal
-from hanafuda_env.errors import HanafudaError, brief
+from hanafuda_env.support.errors import HanafudaError, brief
 
 HEADERS = {
     "content-security-policy": "default-src 'self'; img-src 'self' blob:; frame-ancestors 'none'",

@@ -10,7 +10,7 @@ MAX_CHECKPOINTS = 64
 MAX_SOCKETS_A_SEAT = 4
 MAX_UNSENT = 512  # messages to a socket that does not read them
 LONGEST_NAME = 32
-MOST_ROUNDS = 12
+ROUNDS_CAP = 12
 SECONDS_TO_SIT = 10
 WAITING_SECONDS, PLAYING_SECONDS = 3600, 7 * 86400  # for which a table is kept with nobody at it
 

@@ -6,15 +6,15 @@ import unicodedata
 from collections.abc import Mapping
 
 from hanafuda_app.web import limits
+from hanafuda_app.web.catalogue import Offer
 from hanafuda_app.web.limits import Refusal
-from hanafuda_app.web.offer import Offer
 from hanafuda_app.web.positions import Json
 from hanafuda_app.web.requests import NewTable, Settings
 from hanafuda_app.web.store import Store, Stored
 from hanafuda_app.web.table import Table, new_seat, with_bots
 from hanafuda_app.web.thinking import Thinkers
-from hanafuda_env.errors import unknown
-from hanafuda_env.seeds import resolve_seed
+from hanafuda_env.support.errors import unknown
+from hanafuda_env.support.seeds import resolve_seed
 
 MOST_LISTED = 50
 

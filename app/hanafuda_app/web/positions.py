@@ -38,7 +38,7 @@ def _opening(view: View, names: Sequence[str]) -> Json:
 def position(view: View, names: Sequence[str], told: int, over: bool) -> Json:
     """`told` is how much of the round's history the seat has had. `over`: the match has ended too."""
     names = ["You" if seat == view.seat else _isolated(name) for seat, name in enumerate(names)]
-    narrator, scene, spec = narrator_of(view), scene_of(view, names), view._setup.spec
+    narrator, scene, spec = narrator_of(view), scene_of(view, names), view.setup.spec
     scoring = narrator.scoring(view, names) if view.player is None else None
     return {
         "seat": view.seat,

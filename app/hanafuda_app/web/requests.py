@@ -6,9 +6,9 @@ from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, Field
 
-from hanafuda_app.web.limits import LONGEST_NAME, MAX_MESSAGE_BYTES, MOST_ROUNDS, Refusal
-from hanafuda_env.errors import HanafudaError, one_of
-from hanafuda_env.schema import Schema, Whole
+from hanafuda_app.web.limits import LONGEST_NAME, MAX_MESSAGE_BYTES, ROUNDS_CAP, Refusal
+from hanafuda_env.support.errors import HanafudaError, one_of
+from hanafuda_env.support.schema import Schema, Whole
 
 _BLANKS = "\u115f\u1160\u2800\u3164\uffa0"  # letters and symbols that look like a space
 _TURNS_TEXT_ROUND = {"LRE", "RLE", "LRO", "RLO", "PDF", "LRI", "RLI", "FSI", "PDI"}
@@ -32,7 +32,7 @@ class Settings(Schema):
     game: str = "koikoi"
     rules: str | None = None
     players: Whole | None = None
-    rounds: Annotated[Whole, Field(ge=1, le=MOST_ROUNDS)] | None = None
+    rounds: Annotated[Whole, Field(ge=1, le=ROUNDS_CAP)] | None = None
     opponent: str = "easy"  # in every seat that no person takes
 
 

@@ -22,10 +22,12 @@ def steps_by_seat(record: Record) -> list[list[Step]]:
             Step(view, len(own[-1].view.history) if own and own[-1].view.round == view.round else 0, action)
         )
 
-    for game, action in zip(record.replay(), record.actions, strict=False):
-        view, after = game.view(game._number("player")), game._before_next_deal(action)
+    game = next(record.replay())
+    for action in record.actions:
+        view = game.view(game.mover)
         if not narrator_of(view).goes_without_saying(view):
             note(view, action)
-        for seat in range(record.players) if after.player is None else ():
-            note(after.view(seat), None)
+        if ended := game.step_to_round_end(action):
+            for seat in range(record.players):
+                note(ended.view(seat), None)
     return found

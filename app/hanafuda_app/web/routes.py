@@ -23,7 +23,7 @@ from hanafuda_app.web.lobby import Lobby
 from hanafuda_app.web.requests import Joining, NewTable, read_json
 from hanafuda_app.web.sockets import Socket
 from hanafuda_env import HanafudaError
-from hanafuda_env.records import to_line
+from hanafuda_env.core.records import to_line
 
 PAGES, ART = Path(__file__).with_name("pages"), Path(hanafuda_env.__file__).with_name("art")
 EXPIRE_EVERY = 60  # seconds

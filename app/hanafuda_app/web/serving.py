@@ -12,15 +12,15 @@ from pathlib import Path
 import uvicorn
 
 from hanafuda_app.web import limits
+from hanafuda_app.web.catalogue import Offer
 from hanafuda_app.web.guard import read_origin
 from hanafuda_app.web.lobby import Lobby
-from hanafuda_app.web.offer import Offer
 from hanafuda_app.web.routes import make_app
 from hanafuda_app.web.store import FILE_NAME, Store
 from hanafuda_app.web.thinking import warm_up
 from hanafuda_env import HanafudaError, HanafudaNotice
-from hanafuda_env.errors import brief, printable, whole
-from hanafuda_env.files import as_path, exclusive
+from hanafuda_env.support.errors import brief, printable, whole
+from hanafuda_env.support.files import as_path, exclusive
 
 
 def _listen(host: str, port: int) -> socket.socket:

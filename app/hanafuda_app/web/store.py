@@ -11,8 +11,8 @@ from pathlib import Path
 from hanafuda_app.web.limits import Refusal
 from hanafuda_app.web.requests import Settings
 from hanafuda_env import HanafudaError
-from hanafuda_env.schema import check_format
-from hanafuda_env.setups import Setup, make_setup
+from hanafuda_env.core.setup import Setup, make_setup
+from hanafuda_env.support.schema import check_format
 
 DATABASE_FORMAT = 1
 FILE_NAME = "tables.sqlite"

@@ -9,14 +9,14 @@ from dataclasses import replace
 from typing import Protocol
 from weakref import WeakKeyDictionary
 
+from hanafuda_app.web.catalogue import CHECKPOINT
 from hanafuda_app.web.limits import MAX_SOCKETS_A_SEAT, Refusal
-from hanafuda_app.web.offer import CHECKPOINT
 from hanafuda_app.web.positions import Json, position
 from hanafuda_app.web.reviews import Step, steps_by_seat
 from hanafuda_app.web.store import Seat, Store, Stored
 from hanafuda_app.web.thinking import Thinkers
 from hanafuda_env import Game, HanafudaError, Record, View
-from hanafuda_env.game import illegal_action
+from hanafuda_env.core.game import illegal_action
 from hanafuda_env.render.scene import narrator_of
 
 
@@ -60,7 +60,7 @@ class Table:
 
     @functools.cached_property
     def _game(self) -> Game:
-        game = Game._of(self.stored.setup, self.stored.seed)
+        game = Game.from_setup(self.stored.setup, self.stored.seed)
         for action in self.stored.actions:
             self._advance(game, action)
         return game
@@ -171,13 +171,13 @@ class Table:
 
     def _advance(self, game: Game, action: int) -> bool:
         """True if that dealt another round."""
-        before = game.clone()
-        self._made[game.player] += 1
-        game.step(action)
-        self._last_ending.pop(before._number("player"), None)
-        if game.round != before.round:
-            self._last_ending = dict.fromkeys(range(game.players), before._before_next_deal(action))
-        return game.round != before.round
+        self._made[game.mover] += 1
+        self._last_ending.pop(game.mover, None)
+        ended = game.step_to_round_end(action)
+        if ended is None or game.is_over:
+            return False
+        self._last_ending = dict.fromkeys(range(game.players), ended)
+        return True
 
     def _play(self, action: int) -> None:
         game = self._game
@@ -195,7 +195,7 @@ class Table:
         if number != self._made[seat]:
             raise Refusal(f"That move is repeated or out of date: your next is number {self._made[seat]}.")
         if action not in game.legal_actions():
-            raise illegal_action(game._setup, action, game.legal_actions())
+            raise illegal_action(game.setup, action, game.legal_actions())
         self._play(action)
         self._let_bots_move()
 

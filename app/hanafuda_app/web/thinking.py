@@ -11,13 +11,13 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import Any, TypeVar
 
 import hanafuda_agents
-from hanafuda_agents.advice import Adviser
 from hanafuda_agents.agent import Agent, checked_act
-from hanafuda_app.web.offer import AGENTS, Offer
+from hanafuda_agents.analysis.advice import Adviser
+from hanafuda_app.web.catalogue import AGENTS, Offer
 from hanafuda_app.web.positions import position
 from hanafuda_env import Game, HanafudaError, View
-from hanafuda_env.games import GAMES
-from hanafuda_env.setups import Setup
+from hanafuda_env.core.registry import GAMES
+from hanafuda_env.core.setup import Setup
 
 THREADS = 32  # far more than cores, so that a quick move does not queue behind slow ones
 WARMING_ROUNDS = 12  # enough to reach the phases whose words need compiled code
@@ -60,16 +60,16 @@ class Thinkers:
             return self._offer.checkpoints[name]
         with self._loading if name in ("champion", "master") else contextlib.nullcontext():
             agent = hanafuda_agents.load(name)
-        agent._prepare(setup)
+        agent.prepare_for_setup(setup)
         return agent
 
     def move(self, name: str, game: Game) -> int:
-        return checked_act(self._ready(name, game._setup), game)
+        return checked_act(self._ready(name, game.setup), game)
 
     def advice(self, view: View, opponent: str) -> dict[str, Any]:
         """The master's chances, and the policy of the checkpoint at the table or else of the champion."""
-        network = self._ready("champion" if opponent in AGENTS else opponent, view._setup)
-        advice, policy = Adviser(self._ready("master", view._setup)).advise(view), network.policy(view)
+        network = self._ready("champion" if opponent in AGENTS else opponent, view.setup)
+        advice, policy = Adviser(self._ready("master", view.setup)).advise(view), network.policy(view)
         options = [
             {"action": action, "chance": chance, "preference": float(policy[action])}
             for action, chance in advice.chances.items()

@@ -1,14 +1,13 @@
 """Blumenkönig, for three to six players. docs/blumenkoenig.md states the rules and the options."""
 
-import functools
 from pathlib import Path
 
+from hanafuda_env.core.spec import GameSpec
 from hanafuda_env.games.blumenkoenig import afterstates, hidden, observation, play, rules, state, strategy
-from hanafuda_env.games.blumenkoenig.arranging import arrange
-from hanafuda_env.games.blumenkoenig.ledger import BlumenkoenigLedger
+from hanafuda_env.games.blumenkoenig.columns import BlumenkoenigColumns
+from hanafuda_env.games.blumenkoenig.from_cards import build_state
 from hanafuda_env.games.blumenkoenig.narrator import BlumenkoenigNarrator
 from hanafuda_env.games.blumenkoenig.view import BlumenkoenigView
-from hanafuda_env.games.spec import GameSpec
 
 __all__ = ["SPEC", "hidden", "play", "strategy"]  # importing a compiled module supplies its functions
 
@@ -29,14 +28,14 @@ SPEC = GameSpec(
     preset_folder=Path(__file__).with_name("presets"),
     compile_rules=rules.compile_rules,
     yaku=rules.held_bonuses,
-    most_points=rules.most_points,
-    most_decisions=lambda rules: 2 * state.PLAYS,
+    max_points=rules.max_points,
+    max_decisions=lambda rules: 2 * state.PLAYS,
     view_type=BlumenkoenigView,
     narrator=BlumenkoenigNarrator(),
-    ledger=BlumenkoenigLedger(),
-    layouts=functools.cache(lambda players: afterstates.CODEBOOK.versions(*observation.layouts(players))),
-    codebook=lambda players: afterstates.CODEBOOK,
+    columns=BlumenkoenigColumns(),
+    layouts=observation.layouts,
+    codebook=afterstates.CODEBOOK,
     piles=observation.piles,
-    arrange=arrange,
+    from_cards=build_state,
     lead_unit=state.LEAD_UNIT,
 )

@@ -8,19 +8,19 @@ from typing import Any
 import numpy as np
 
 from hanafuda_env.cards import DECK, card, card_set, to_bits
+from hanafuda_env.core.layouts import Code, Codebook
 from hanafuda_env.engine import interface
-from hanafuda_env.engine.ahead import ACTION
+from hanafuda_env.engine.afterstates import ACTION
 from hanafuda_env.engine.bits import MONTHS, count, first, only, rest, with_month_mates
 from hanafuda_env.engine.jit import Array, Rules, State, compiled, inlined
 from hanafuda_env.engine.state import seat_after, seat_count
-from hanafuda_env.games import places as p
 from hanafuda_env.games.blumenkoenig import state as b
 from hanafuda_env.games.blumenkoenig.scoring import round_points
 from hanafuda_env.games.blumenkoenig.state import STATE
+from hanafuda_env.games.common import card_locations as p
+from hanafuda_env.games.common.card_locations import cards_in, moved, place_of
+from hanafuda_env.games.common.standing import standing_in, write_standing
 from hanafuda_env.games.fishing.matching import matches, needs_pick
-from hanafuda_env.games.places import cards_in, moved, place_of
-from hanafuda_env.games.standings import standing_in, write_standing
-from hanafuda_env.layouts import Code, Codebook
 
 # A field card is PASSED if every other seat left it there at its last play.
 UNSEEN, HAND, FIELD, PASSED, OWN, RIVALS, OTHERS = range(7)

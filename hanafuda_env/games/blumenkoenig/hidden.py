@@ -10,8 +10,8 @@ from hanafuda_env.engine.jit import Rules, State
 from hanafuda_env.engine.rng import mix
 from hanafuda_env.engine.state import deal_unseen, hide_cards, seat_count, unseen
 from hanafuda_env.games.blumenkoenig.state import STATE
+from hanafuda_env.games.common.hand_constraints import deal_by_slots
 from hanafuda_env.games.fishing.reading import fits_misses
-from hanafuda_env.games.slots import deal_by_slots
 
 HOLDS_A_MATCH = 0.4  # for each card that matches what a seat left when it took nothing; it may be newly drawn
 

@@ -3,12 +3,12 @@
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
-from hanafuda_env.combinations import Yaku
-from hanafuda_env.events import Event
+from hanafuda_env.core.events import Event
+from hanafuda_env.core.narrator import Narrator, Phrase, Progress, Scoring, Tally, counted, joined
+from hanafuda_env.core.yaku import Yaku
 from hanafuda_env.games.blumenkoenig.rules import BlumenkoenigRules
 from hanafuda_env.games.blumenkoenig.view import BlumenkoenigView
 from hanafuda_env.games.fishing.words import card_outcome, progress_toward, recipes, told
-from hanafuda_env.games.narrator import Narrator, Phrase, Progress, Scoring, Tally, counted, joined
 
 
 def _bonuses(view: BlumenkoenigView) -> tuple[Yaku, ...]:
@@ -67,8 +67,10 @@ class BlumenkoenigNarrator(Narrator):
                 yield (f"{name} had the lead.",)
 
     def outcome(self, view: BlumenkoenigView, action: int, names: Sequence[str]) -> Phrase:
-        setup = view._setup
-        return card_outcome(view, action, lambda cards: setup.spec.yaku(setup.rules, setup.table, cards))
+        setup = view.setup
+        return card_outcome(
+            view, action, lambda cards: setup.spec.yaku(setup.rules, setup.compiled_rules, cards)
+        )
 
     def scoring(self, view: BlumenkoenigView, names: Sequence[str]) -> Scoring:
         tallies, results = [], []

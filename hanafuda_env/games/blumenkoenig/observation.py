@@ -1,13 +1,13 @@
 """Blumenkönig's observation, version 0. A released layout never changes."""
 
+from hanafuda_env.core.layouts import Layout, Piles, cards, choice, number, of_opponent, switch
 from hanafuda_env.engine import interface
 from hanafuda_env.engine.bits import CARDS, write_choice, write_plane
 from hanafuda_env.engine.jit import Array, Rules, State, inlined
 from hanafuda_env.engine.state import pending_cards, seat_after, seat_count, unseen
 from hanafuda_env.games.blumenkoenig import state as b
 from hanafuda_env.games.blumenkoenig.state import STATE
-from hanafuda_env.games.critic import hidden_fields, write_hidden
-from hanafuda_env.layouts import Layout, Piles, cards, choice, number, of_opponent, switch
+from hanafuda_env.games.common.critic_observation import hidden_fields, write_hidden
 
 # Powers of two, so that every number is exact in float32 and can be read back.
 HAND_SCALE, STOCK_SCALE, ROUND_SCALE, POINTS_SCALE, SCORE_SCALE = 8, 32, 8, 128, 512

@@ -27,11 +27,11 @@ from hanafuda_env.engine.state import (
 from hanafuda_env.games.blumenkoenig import state as b
 from hanafuda_env.games.blumenkoenig.scoring import round_points
 from hanafuda_env.games.blumenkoenig.state import STATE
+from hanafuda_env.games.common.hand_constraints import vacate
 from hanafuda_env.games.fishing.matching import capture_or_lay, matches, needs_pick
 from hanafuda_env.games.fishing.points import CARD_POINTS, card_points
 from hanafuda_env.games.fishing.reading import note_left
 from hanafuda_env.games.fishing.sets import report_sets
-from hanafuda_env.games.slots import vacate
 
 
 @compiled

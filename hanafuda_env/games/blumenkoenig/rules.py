@@ -8,11 +8,11 @@ from numpy.typing import NDArray
 from pydantic import field_serializer, field_validator
 
 from hanafuda_env.cards import DECK
-from hanafuda_env.combinations import Yaku, no_circumstances, parse_yaku, write_yaku
+from hanafuda_env.core.rules import Rules
+from hanafuda_env.core.yaku import Yaku, no_circumstances, parse_yaku, write_yaku
 from hanafuda_env.games.blumenkoenig.state import RULES
 from hanafuda_env.games.fishing.sets import MAX_SETS, compile_sets, name_sets
-from hanafuda_env.rulebook import Rules
-from hanafuda_env.schema import AnyCase, Switch
+from hanafuda_env.support.schema import AnyCase, Switch
 
 _USUAL = (
     *("blue-ribbons", "poetry-ribbons", "april", "august", "december"),
@@ -68,5 +68,5 @@ def event_names(rules: BlumenkoenigRules) -> dict[str, tuple[str, ...]]:
     return dict.fromkeys(("yaku", "bonus"), tuple(one.name for one in rules.yaku))
 
 
-def most_points(rules: BlumenkoenigRules) -> int:
+def max_points(rules: BlumenkoenigRules) -> int:
     return sum(card.points for card in DECK) + sum(one.points for one in rules.yaku)

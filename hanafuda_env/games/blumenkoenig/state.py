@@ -25,7 +25,11 @@ STATE = state_dtype(
         ("points", np.int64, (SEATS,)),  # what each seat's captures score, bonuses included
         ("left", np.int64, (SEATS,)),  # the field cards of other months that lay there at a seat's last play
         ("missed", np.int64),  # the set of the seats whose last play took nothing
-        ("slots", np.int64, (SEATS, LARGEST_HAND)),  # see games/slots.py; kept only under must_capture
+        (
+            "slots",
+            np.int64,
+            (SEATS, LARGEST_HAND),
+        ),  # see common/hand_constraints.py; only for must_capture
     ],
 )
 

@@ -8,6 +8,7 @@ from hanafuda_env.engine.jit import Array, Rules, State
 from hanafuda_env.engine.memory import scratch
 from hanafuda_env.engine.state import unseen
 from hanafuda_env.games.blumenkoenig.state import PICK, STATE
+from hanafuda_env.games.common.standing import prospects
 from hanafuda_env.games.fishing.odds import (
     Odds,
     add_shares,
@@ -18,7 +19,6 @@ from hanafuda_env.games.fishing.odds import (
     uncaptured,
 )
 from hanafuda_env.games.fishing.points import CARD_POINTS
-from hanafuda_env.games.standings import prospects
 
 SPREAD = 34.0  # see `standings.prospects`
 DECIDING = deciding_odds(1.2)

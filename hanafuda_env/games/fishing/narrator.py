@@ -5,9 +5,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from hanafuda_env.cards import DECK
-from hanafuda_env.events import Event
+from hanafuda_env.core.events import Event
+from hanafuda_env.core.narrator import Narrator, Phrase, Progress, Scoring, Tally, counted, joined, listed
 from hanafuda_env.games.fishing.words import card_outcome, progress_toward, recipes
-from hanafuda_env.games.narrator import Narrator, Phrase, Progress, Scoring, Tally, counted, joined, listed
 
 PICKING = "A card takes the one field card of its month, your pick of two, or all three."
 
@@ -52,7 +52,7 @@ def ending_outcome(view: Any, action: int, names: Sequence[str]) -> Phrase:
     gains = [after - before for before, after in zip(view.scores, world.scores, strict=True)]
     others = joined(f"{names[seat]} {signed(gain)}" for seat, gain in enumerate(gains) if seat != view.seat)
     own = f"{'collect' if gains[view.seat] >= 0 else 'pay'} {counted(abs(gains[view.seat]), 'point')}"
-    verb = "lose" if view.seat not in world.winners else "tie" if world._is_tied else "win"
+    verb = "lose" if view.seat not in world.winners else "tie" if world.is_tied else "win"
     result = f"{verb} the match" if world.is_over else "end the round"
     return (f"{own} and {result}" + f" ({others})" * (view.players > 2),)
 
@@ -85,11 +85,11 @@ class FishingNarrator(Narrator):
         return {**_TASKS, **self.tasks}[view.phase]
 
     def yaku(self, view: Any, seat: int) -> dict[str, int]:
-        made: dict[str, int] = view._yaku_of(view._pile(seat))
+        made: dict[str, int] = view.yaku_of(view.side_captures(seat))
         return made
 
     def progress(self, view: Any, seat: int) -> tuple[Progress, ...]:
-        return progress_toward(view.rules.sets(), view, view._pile(seat), self.yaku(view, seat))
+        return progress_toward(view.rules.sets(), view, view.side_captures(seat), self.yaku(view, seat))
 
     def guide(self, view: Any) -> Iterator[tuple[str, Phrase]]:
         return recipes(view.rules.sets())
@@ -122,8 +122,8 @@ class FishingNarrator(Narrator):
     def outcome(self, view: Any, action: int, names: Sequence[str]) -> Phrase:
         if (own := self.own_outcome(view, action, names)) or action >= len(DECK):
             return own
-        pile = view._pile(view.seat)
-        return card_outcome(view, action, lambda cards: view._yaku_of((*pile, *cards)))
+        pile = view.side_captures(view.seat)
+        return card_outcome(view, action, lambda cards: view.yaku_of((*pile, *cards)))
 
     def scoring(self, view: Any, names: Sequence[str]) -> Scoring:
         history = view.history

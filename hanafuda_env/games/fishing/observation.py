@@ -1,11 +1,11 @@
 """How these games' observations begin, in version 0. A released layout never changes."""
 
+from hanafuda_env.core.layouts import Field, Layout, Piles, cards, number, of_opponent, switch
 from hanafuda_env.engine.bits import CARDS, write_plane
 from hanafuda_env.engine.jit import Array, State, inlined
 from hanafuda_env.engine.state import pending_cards, seat_after, seat_count, side_of, unseen
-from hanafuda_env.games.critic import hidden_fields
+from hanafuda_env.games.common.critic_observation import hidden_fields
 from hanafuda_env.games.fishing.matching import pile_of
-from hanafuda_env.layouts import Field, Layout, Piles, cards, number, of_opponent, switch
 
 # Powers of two, so that every number is exact in float32 and can be read back.
 HAND_SCALE, STOCK_SCALE, ROUND_SCALE = 8, 32, 8

@@ -11,8 +11,8 @@ from hanafuda_env.engine import single
 from hanafuda_env.engine.log import LOG
 
 if TYPE_CHECKING:
-    from hanafuda_env.events import Event
-    from hanafuda_env.game import Game
+    from hanafuda_env.core.events import Event
+    from hanafuda_env.core.game import Game
 
 
 def retrace(
@@ -23,7 +23,7 @@ def retrace(
     `calls` gives the action behind a kind of event, and `by_month` January's where there is one a month. A
     round that was set up from its cards has no deal to go back to, and gives no actions.
     """
-    states = world._states.copy()
+    states = world.states.copy()
     if not history or history[0].kind != "deal":
         return states, []
     actions = []
@@ -39,5 +39,5 @@ def retrace(
     deck = bytes([*hands, *history[0].cards, *turned, *world.stock])
     states["round"] -= 1
     states["next_dealer"], states["scores"] = world.dealer, states["opening_scores"]
-    single.deal(states, world._setup.table, np.frombuffer(deck, np.uint8), np.zeros(1, LOG))
+    single.deal(states, world.setup.compiled_rules, np.frombuffer(deck, np.uint8), np.zeros(1, LOG))
     return states, actions

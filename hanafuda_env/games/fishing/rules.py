@@ -4,9 +4,9 @@ from typing import Any, ClassVar
 
 from pydantic import field_serializer, field_validator
 
-from hanafuda_env.combinations import GrowingYaku, parse_yaku, write_yaku
+from hanafuda_env.core.rules import Rules
+from hanafuda_env.core.yaku import GrowingYaku, parse_yaku, write_yaku
 from hanafuda_env.games.fishing.sets import MAX_SETS
-from hanafuda_env.rulebook import Rules
 
 
 class FishingRules(Rules):
@@ -30,8 +30,8 @@ class FishingRules(Rules):
     def card_sets(self) -> list[tuple[int, ...]]:
         return sorted({one.cards for one in self.sets()})
 
-    def _yaku_names(self) -> tuple[str, ...]:
+    def yaku_names(self) -> tuple[str, ...]:
         return tuple(one.name for one in self.sets())
 
-    def _most_yaku_points(self) -> int:
+    def max_yaku_points(self) -> int:
         return sum(one.points + one.each_further * len(one.cards) for one in self.sets())

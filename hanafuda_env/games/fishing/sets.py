@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hanafuda_env.cards import from_bits, to_bits
-from hanafuda_env.combinations import Yaku
+from hanafuda_env.core.yaku import Yaku
 from hanafuda_env.engine.bits import count, first, only, rest
 from hanafuda_env.engine.jit import Array, Log, compiled, kernel
 from hanafuda_env.engine.log import emit

@@ -3,11 +3,11 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 
 from hanafuda_env.cards import from_bits, to_bits
-from hanafuda_env.combinations import Yaku
-from hanafuda_env.events import Event
+from hanafuda_env.core.events import Event
+from hanafuda_env.core.narrator import Phrase, Progress, grouped, joined, listed, priced
+from hanafuda_env.core.view import View
+from hanafuda_env.core.yaku import Yaku
 from hanafuda_env.games.fishing.matching import matches
-from hanafuda_env.games.narrator import Phrase, Progress, grouped, joined, listed, priced
-from hanafuda_env.view import View
 
 _VERBS = {"play": "played", "turn": "turned"}
 

@@ -1,14 +1,13 @@
 """Gardening, by Robert Goodwin, for two to four players. docs/gardening.md states the rules."""
 
-import functools
 from pathlib import Path
 
+from hanafuda_env.core.spec import GameSpec
 from hanafuda_env.games.gardening import afterstates, hidden, observation, play, rules, state, strategy
-from hanafuda_env.games.gardening.arranging import arrange
-from hanafuda_env.games.gardening.ledger import GardeningLedger
+from hanafuda_env.games.gardening.columns import GardeningColumns
+from hanafuda_env.games.gardening.from_cards import build_state
 from hanafuda_env.games.gardening.narrator import GardeningNarrator
 from hanafuda_env.games.gardening.view import GardeningView
-from hanafuda_env.games.spec import GameSpec
 
 __all__ = ["SPEC", "hidden", "play", "strategy"]  # importing a compiled module supplies its functions
 
@@ -34,15 +33,15 @@ SPEC = GameSpec(
     preset_folder=Path(__file__).with_name("presets"),
     compile_rules=rules.compile_rules,
     yaku=rules.no_yaku,
-    most_points=lambda rules: 1,
-    most_decisions=lambda rules: rules.max_turns * _MOST_A_TURN,
+    max_points=lambda rules: 1,
+    max_decisions=lambda rules: rules.max_turns * _MOST_A_TURN,
     view_type=GardeningView,
     narrator=GardeningNarrator(),
-    ledger=GardeningLedger(),
-    layouts=functools.cache(lambda players: afterstates.CODEBOOK.versions(*observation.layouts(players))),
-    codebook=lambda players: afterstates.CODEBOOK,
+    columns=GardeningColumns(),
+    layouts=observation.layouts,
+    codebook=afterstates.CODEBOOK,
     piles=observation.piles,
-    arrange=arrange,
+    from_cards=build_state,
     zones=("gardens", "shelves"),
     charted_actions={"plant": state.PLANT},
     ties_for_all=True,

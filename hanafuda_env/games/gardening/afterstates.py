@@ -5,8 +5,9 @@ from typing import Any
 import numpy as np
 
 from hanafuda_env.cards import DECK
+from hanafuda_env.core.layouts import Code, Codebook
 from hanafuda_env.engine import interface
-from hanafuda_env.engine.ahead import ACTION, FIRST_CODE, GAIN
+from hanafuda_env.engine.afterstates import ACTION, FIRST_CODE, GAIN
 from hanafuda_env.engine.bits import (
     CARDS,
     MONTHS,
@@ -21,16 +22,15 @@ from hanafuda_env.engine.bits import (
 )
 from hanafuda_env.engine.jit import Array, Rules, State, compiled, inlined
 from hanafuda_env.engine.state import seat_after
-from hanafuda_env.games import places as p
+from hanafuda_env.games.common import card_locations as p
+from hanafuda_env.games.common.card_locations import cards_in
+from hanafuda_env.games.common.standing import standing_in, write_standing
 from hanafuda_env.games.gardening import foresight as f
 from hanafuda_env.games.gardening import state as g
 from hanafuda_env.games.gardening.effects import named_by
 from hanafuda_env.games.gardening.knowledge import mind_of
 from hanafuda_env.games.gardening.planting import is_planting, plantable
 from hanafuda_env.games.gardening.state import CARDS_OF, STATE
-from hanafuda_env.games.places import cards_in
-from hanafuda_env.games.standings import standing_in, write_standing
-from hanafuda_env.layouts import Code, Codebook
 
 MOST_IN_HAND, MOST_SHELVED, MOST_IN_STOCK = 9, 11, 39  # higher numbers share the last code
 ENDED = g.OVER  # in place of an effect, for a move that ends the turn

@@ -11,11 +11,18 @@ import numpy as np
 from hanafuda_env.engine.bits import CARDS, first, month_of, only, rest
 from hanafuda_env.engine.jit import State, compiled, inlined
 from hanafuda_env.engine.state import seat_count
+from hanafuda_env.games.common.card_locations import (
+    PLACES_IN,
+    cards_in,
+    month_pattern,
+    moved,
+    nowhere,
+    place_of,
+)
 from hanafuda_env.games.gardening import state as g
 from hanafuda_env.games.gardening.effects import choices_for, fetched_by, fullest_shelves
 from hanafuda_env.games.gardening.knowledge import buried_cards, mind_of
 from hanafuda_env.games.gardening.planting import scared_off
-from hanafuda_env.games.places import PLACES_IN, cards_in, month_pattern, moved, nowhere, place_of
 
 UNSEEN, HAND, GARDEN, SHELF, THEIR_HAND, THEIR_GARDEN, THEIR_SHELF, BURIED = range(8)
 

@@ -9,11 +9,11 @@ from hanafuda_env.engine.bits import has
 from hanafuda_env.engine.jit import Rules, State, compiled
 from hanafuda_env.engine.rng import mix
 from hanafuda_env.engine.state import hide_cards, seat_count
+from hanafuda_env.games.common.hand_constraints import deal_by_slots
 from hanafuda_env.games.gardening import state as g
 from hanafuda_env.games.gardening.knowledge import COMMON, mind_of, minds, out_of_sight
 from hanafuda_env.games.gardening.planting import plantable
 from hanafuda_env.games.gardening.state import STATE
-from hanafuda_env.games.slots import deal_by_slots
 
 HOLDS_BACK = 0.3  # how often a player ends its turn with cards that it could have planted
 

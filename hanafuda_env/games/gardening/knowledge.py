@@ -7,8 +7,8 @@ some seats and not to others, so each seat has a mind of its own only where ther
 from hanafuda_env.engine.bits import ALL_CARDS, CARDS, count, has, only
 from hanafuda_env.engine.jit import State, compiled, inlined
 from hanafuda_env.engine.state import card_at, seat_count
+from hanafuda_env.games.common.hand_constraints import vacate
 from hanafuda_env.games.gardening.state import LARGEST_HAND
-from hanafuda_env.games.slots import vacate
 
 COMMON = 0
 

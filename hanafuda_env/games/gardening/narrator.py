@@ -3,11 +3,11 @@
 from collections.abc import Iterator, Sequence
 
 from hanafuda_env.cards import DECK
-from hanafuda_env.events import Event
+from hanafuda_env.core.events import Event
+from hanafuda_env.core.narrator import Narrator, Phrase, Scoring, Tally, listed
 from hanafuda_env.games.gardening import state as g
-from hanafuda_env.games.gardening.ledger import ENDINGS
+from hanafuda_env.games.gardening.columns import ENDINGS
 from hanafuda_env.games.gardening.view import GardeningView
-from hanafuda_env.games.narrator import Narrator, Phrase, Scoring, Tally, listed
 
 _EFFECTS = {
     g.RED_RIBBON: "take a card from your shelf",
@@ -141,7 +141,7 @@ class GardeningNarrator(Narrator):
             return _PHASES[view.phase][0]
         if view.legal_actions() == list(view.hand) and view.player == view.seat:
             return "shelve a card"
-        crowded = view.hand_sizes[view._number("player")] > g.HAND_LIMIT
+        crowded = view.hand_sizes[view.mover] > g.HAND_LIMIT
         return "shelve or plant" if crowded else "plant or end the turn"
 
     def terms(self, view: GardeningView) -> list[str]:

@@ -1,15 +1,15 @@
 """Gardening's observation, version 0. A released layout never changes."""
 
+from hanafuda_env.core.layouts import Layout, Piles, cards, choice, number, of_opponent, order, switch
 from hanafuda_env.engine import interface
 from hanafuda_env.engine.bits import CARDS, has, write_choice, write_plane
 from hanafuda_env.engine.jit import Array, Rules, State, inlined
 from hanafuda_env.engine.state import seat_after, seat_count
-from hanafuda_env.games.critic import ORDER_SCALE, hidden_fields, write_hidden, write_order
+from hanafuda_env.games.common.critic_observation import ORDER_SCALE, hidden_fields, write_hidden, write_order
 from hanafuda_env.games.gardening import state as g
 from hanafuda_env.games.gardening.hidden import phase_for
 from hanafuda_env.games.gardening.knowledge import COMMON, could_hold, mind_of, out_of_sight
 from hanafuda_env.games.gardening.state import STATE
-from hanafuda_env.layouts import Layout, Piles, cards, choice, number, of_opponent, order, switch
 
 # Powers of two, so that every number is exact in float32 and can be read back.
 HAND_SCALE, STOCK_SCALE, TURN_SCALE, ROUND_SCALE = 8, 32, 256, 8

@@ -7,10 +7,10 @@ from numpy.typing import NDArray
 from pydantic import Field
 
 from hanafuda_env.cards import DECK
-from hanafuda_env.errors import HanafudaError
+from hanafuda_env.core.rules import Rules
 from hanafuda_env.games.gardening.state import RULES
-from hanafuda_env.rulebook import Rules
-from hanafuda_env.schema import Whole
+from hanafuda_env.support.errors import HanafudaError
+from hanafuda_env.support.schema import Whole
 
 
 class GardeningRules(Rules):

@@ -7,13 +7,13 @@ import numpy as np
 from hanafuda_env.engine import interface
 from hanafuda_env.engine.bits import CARDS, count, first, month_mates, only, rest, with_month_mates
 from hanafuda_env.engine.jit import Array, Rules, State, compiled, inlined
+from hanafuda_env.games.common.card_locations import cards_in
+from hanafuda_env.games.common.standing import prospects
 from hanafuda_env.games.gardening import foresight as f
 from hanafuda_env.games.gardening import state as g
 from hanafuda_env.games.gardening.effects import named_by
 from hanafuda_env.games.gardening.planting import plantable
 from hanafuda_env.games.gardening.state import STATE
-from hanafuda_env.games.places import cards_in
-from hanafuda_env.games.standings import prospects
 
 SPREAD = 0.5  # see `standings.prospects`
 CROWDING = 0.015  # what each card above the hand's limit will cost to shelve

@@ -3,14 +3,14 @@
 import functools
 from pathlib import Path
 
-from hanafuda_env.games.fishing.ledger import FishingLedger
+from hanafuda_env.core.spec import GameSpec
+from hanafuda_env.games.fishing.columns import FishingColumns
 from hanafuda_env.games.fishing.observation import piles
 from hanafuda_env.games.fishing.retracing import retrace
 from hanafuda_env.games.gostop import afterstates, hidden, observation, play, rules, state, strategy
-from hanafuda_env.games.gostop.arranging import arrange
+from hanafuda_env.games.gostop.from_cards import build_state
 from hanafuda_env.games.gostop.narrator import GoStopNarrator
 from hanafuda_env.games.gostop.view import GoStopView
-from hanafuda_env.games.spec import GameSpec
 
 __all__ = ["SPEC", "hidden", "play", "strategy"]  # importing a compiled module supplies its functions
 
@@ -38,15 +38,15 @@ SPEC = GameSpec(
     preset_folder=Path(__file__).with_name("presets"),
     compile_rules=rules.compile_rules,
     yaku=rules.held_yaku,
-    most_points=rules.most_points,
-    most_decisions=lambda rules: 5 * state.turns_of(3),  # a shake, a play, two picks and a call
+    max_points=rules.max_points,
+    max_decisions=lambda rules: 5 * state.turns_of(3),  # a shake, a play, two picks and a call
     view_type=GoStopView,
     narrator=GoStopNarrator(),
-    ledger=FishingLedger(),
-    layouts=functools.cache(lambda players: afterstates.CODEBOOK.versions(*observation.layouts(players))),
-    codebook=lambda players: afterstates.CODEBOOK,
+    columns=FishingColumns(),
+    layouts=observation.layouts,
+    codebook=afterstates.CODEBOOK,
     piles=piles,
-    arrange=arrange,
+    from_cards=build_state,
     lead_unit=state.LEAD_UNIT,
     retrace=functools.partial(
         retrace, {"go": state.GO, "pass": state.EMPTY_TURN}, {"shake": state.DECLARE, "bomb": state.DECLARE}

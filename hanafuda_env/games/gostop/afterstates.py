@@ -3,19 +3,19 @@
 from typing import Any
 
 from hanafuda_env.cards import from_bits
+from hanafuda_env.core.layouts import Code, Codebook
 from hanafuda_env.engine import interface
 from hanafuda_env.engine.bits import ALL_CARDS, count, first, only, rest
 from hanafuda_env.engine.jit import Array, Rules, State, compiled, inlined
 from hanafuda_env.engine.memory import blank
 from hanafuda_env.engine.state import seat_count
-from hanafuda_env.games.fishing import rows as r
+from hanafuda_env.games.common.card_locations import cards_in, place_of
+from hanafuda_env.games.common.standing import standing_in, write_standing
+from hanafuda_env.games.fishing import afterstates as r
 from hanafuda_env.games.fishing.turns import month_cards
 from hanafuda_env.games.gostop import state as g
 from hanafuda_env.games.gostop.scoring import card_score, in_role
 from hanafuda_env.games.gostop.state import STATE
-from hanafuda_env.games.places import cards_in, place_of
-from hanafuda_env.games.standings import standing_in, write_standing
-from hanafuda_env.layouts import Code, Codebook
 
 MOST_JUNK, GAPS = 15, 12
 

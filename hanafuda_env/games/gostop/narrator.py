@@ -4,13 +4,13 @@ from collections.abc import Iterator, Sequence
 from types import MappingProxyType
 
 from hanafuda_env.cards import from_bits, to_bits
-from hanafuda_env.events import Event
+from hanafuda_env.core.events import Event
+from hanafuda_env.core.narrator import Phrase, Progress, Tally, counted, listed
 from hanafuda_env.games.fishing.narrator import PICKING, FishingNarrator, ending_outcome
 from hanafuda_env.games.gostop import state as g
 from hanafuda_env.games.gostop.rules import GoStopRules
 from hanafuda_env.games.gostop.scoring import appraise_captures
 from hanafuda_env.games.gostop.view import GoStopView
-from hanafuda_env.games.narrator import Phrase, Progress, Tally, counted, listed
 
 _SPECIALS = {
     "bomb": "Bomb! {} played a month's cards at once",
@@ -38,7 +38,7 @@ def _rules(view: GoStopView) -> GoStopRules:
 
 
 def _junk(view: GoStopView, seat: int) -> int:
-    return int(appraise_captures(view._setup.table, to_bits(view.captures[seat]))[2])
+    return int(appraise_captures(view.setup.compiled_rules, to_bits(view.captures[seat]))[2])
 
 
 class GoStopNarrator(FishingNarrator):
@@ -65,7 +65,7 @@ class GoStopNarrator(FishingNarrator):
     )
 
     def terms(self, view: GoStopView) -> list[str]:
-        two, three = view._setup.table["threshold"][0, 2:]
+        two, three = view.setup.compiled_rules["threshold"][0, 2:]
         return [
             PICKING,
             f"You may stop with a card score of {two}"

@@ -1,14 +1,14 @@
 """Go-Stop's observation, version 0. A released layout never changes."""
 
+from hanafuda_env.core.layouts import Layout, cards, choice, number
 from hanafuda_env.engine import interface
 from hanafuda_env.engine.bits import only, write_choice, write_plane
 from hanafuda_env.engine.jit import Array, Rules, State
 from hanafuda_env.engine.state import NO_CARD, seat_after, seat_count
-from hanafuda_env.games.critic import write_hidden
+from hanafuda_env.games.common.critic_observation import write_hidden
 from hanafuda_env.games.fishing import observation as shared
 from hanafuda_env.games.gostop import state as g
 from hanafuda_env.games.gostop.state import STATE
-from hanafuda_env.layouts import Layout, cards, choice, number
 
 COUNT_SCALE, POINTS_SCALE, SCORE_SCALE = 4, 8, 128
 

@@ -8,14 +8,14 @@ from numpy.typing import NDArray
 from pydantic import Field, model_validator
 
 from hanafuda_env.cards import from_bits, to_bits
-from hanafuda_env.combinations import no_circumstances
-from hanafuda_env.errors import HanafudaError
+from hanafuda_env.core.rules import MAX_POINTS, whole_or
+from hanafuda_env.core.yaku import no_circumstances
 from hanafuda_env.games.fishing.rules import FishingRules
 from hanafuda_env.games.fishing.sets import MAX_SETS, compile_sets, name_sets
 from hanafuda_env.games.gostop import state as g
 from hanafuda_env.games.gostop.scoring import appraise_captures
-from hanafuda_env.rulebook import MAX_POINTS, whole_or
-from hanafuda_env.schema import AnyCase, Switch, Whole
+from hanafuda_env.support.errors import HanafudaError
+from hanafuda_env.support.schema import AnyCase, Switch, Whole
 
 _USUAL_THRESHOLDS, _USUAL_LIMITS = (0, 0, 7, 3), (0, 0, 7, 5)  # by the number of players
 
@@ -48,7 +48,7 @@ class GoStopRules(FishingRules):
 
     @model_validator(mode="after")
     def _leaves_junk_alone(self) -> Self:
-        if "junk" in self._yaku_names():
+        if "junk" in self.yaku_names():
             raise HanafudaError("The name junk is taken by the junk's own score.")
         return self
 
@@ -80,12 +80,12 @@ def held_yaku(
 
 
 def event_names(rules: GoStopRules) -> dict[str, tuple[str, ...]]:
-    yaku = (*rules._yaku_names(), *[""] * (MAX_SETS - len(rules.yaku)), "junk")
+    yaku = (*rules.yaku_names(), *[""] * (MAX_SETS - len(rules.yaku)), "junk")
     return {"yaku": yaku, "held": yaku, "end": g.ENDINGS, "tally": g.TALLIES}
 
 
-def most_points(rules: GoStopRules) -> int:
+def max_points(rules: GoStopRules) -> int:
     goes, junk, shakes, penalties = 9, 19, 5, 4
     flat = 6 * max(int(compile_rules(rules)[name].max()) for name in ("threshold", "chongtong_points"))
-    stop = (rules._most_yaku_points() + junk + goes) * 2 ** (goes - 2 + shakes + penalties)
+    stop = (rules.max_yaku_points() + junk + goes) * 2 ** (goes - 2 + shakes + penalties)
     return 3 * (stop + flat) * rules.carry_cap

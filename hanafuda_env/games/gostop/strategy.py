@@ -9,13 +9,13 @@ from hanafuda_env.engine.bits import ALL_CARDS, CARDS, count, first, has, months
 from hanafuda_env.engine.jit import Array, Rules, State, compiled, inlined
 from hanafuda_env.engine.memory import copy_of, scratch
 from hanafuda_env.engine.state import NO_CARD, seat_after, seat_count
+from hanafuda_env.games.common.standing import prospects, prospects_after
 from hanafuda_env.games.fishing import odds as o
 from hanafuda_env.games.fishing.turns import month_cards
 from hanafuda_env.games.gostop import state as g
 from hanafuda_env.games.gostop.scoring import in_role
 from hanafuda_env.games.gostop.settlement import stop
 from hanafuda_env.games.gostop.state import STATE
-from hanafuda_env.games.standings import prospects, prospects_after
 
 SPREADS = (0.0, 0.0, 24.0, 14.0)  # by players; see `standings.prospects`
 DECIDING = o.deciding_odds(1.0)

@@ -3,14 +3,14 @@
 import functools
 from pathlib import Path
 
-from hanafuda_env.games.fishing.ledger import FishingLedger
+from hanafuda_env.core.spec import GameSpec
+from hanafuda_env.games.fishing.columns import FishingColumns
 from hanafuda_env.games.fishing.observation import piles
 from hanafuda_env.games.fishing.retracing import retrace
 from hanafuda_env.games.hachihachi import afterstates, hidden, observation, play, rules, state, strategy
-from hanafuda_env.games.hachihachi.arranging import arrange
+from hanafuda_env.games.hachihachi.from_cards import build_state
 from hanafuda_env.games.hachihachi.narrator import HachiHachiNarrator
 from hanafuda_env.games.hachihachi.view import HachiHachiView
-from hanafuda_env.games.spec import GameSpec
 
 __all__ = ["SPEC", "hidden", "play", "strategy"]  # importing a compiled module supplies its functions
 
@@ -23,7 +23,7 @@ SPEC = GameSpec(
     redeals="four of a month on the field",
     decision_kinds={"play": "plays", "pick_hand": "picks", "pick_stock": "picks", "decide": "sage calls"},
     charted_actions={"sage": state.SAGE},
-    most_decisions=lambda rules: 4 * state.TURNS,  # a play, two picks and a call
+    max_decisions=lambda rules: 4 * state.TURNS,  # a play, two picks and a call
     retrace=functools.partial(retrace, {"sage": state.SAGE}, {}),
     own_actions=state.ACTIONS,
     phases=state.PHASES,
@@ -34,13 +34,13 @@ SPEC = GameSpec(
     preset_folder=Path(__file__).with_name("presets"),
     compile_rules=rules.compile_rules,
     yaku=rules.held_yaku,
-    most_points=rules.most_points,
+    max_points=rules.max_points,
     view_type=HachiHachiView,
     narrator=HachiHachiNarrator(),
-    ledger=FishingLedger(),
-    layouts=functools.cache(lambda players: afterstates.CODEBOOK.versions(*observation.layouts(players))),
-    codebook=lambda players: afterstates.CODEBOOK,
+    columns=FishingColumns(),
+    layouts=observation.layouts,
+    codebook=afterstates.CODEBOOK,
     piles=piles,
-    arrange=arrange,
+    from_cards=build_state,
     lead_unit=state.LEAD_UNIT,
 )

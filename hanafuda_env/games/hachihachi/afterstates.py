@@ -2,19 +2,19 @@
 
 from typing import Any
 
+from hanafuda_env.core.layouts import Code, Codebook
 from hanafuda_env.engine import interface
 from hanafuda_env.engine.bits import ALL_CARDS, count, first, months_with, rest
 from hanafuda_env.engine.jit import Array, Rules, State, compiled, inlined
 from hanafuda_env.engine.memory import blank
-from hanafuda_env.games.fishing import rows as r
+from hanafuda_env.games.common.card_locations import cards_in
+from hanafuda_env.games.common.standing import standing_in, write_standing
+from hanafuda_env.games.fishing import afterstates as r
 from hanafuda_env.games.fishing.points import card_points
 from hanafuda_env.games.fishing.sets import sets_total
 from hanafuda_env.games.hachihachi import state as h
 from hanafuda_env.games.hachihachi.state import STATE
 from hanafuda_env.games.hachihachi.teyaku import can_escape, teyaku_kan
-from hanafuda_env.games.places import cards_in
-from hanafuda_env.games.standings import standing_in, write_standing
-from hanafuda_env.layouts import Code, Codebook
 
 MOST_CHAFF, SIZES = 17, 3
 

@@ -3,12 +3,12 @@
 from collections.abc import Iterator, Sequence
 from types import MappingProxyType
 
-from hanafuda_env.events import Event
+from hanafuda_env.core.events import Event
+from hanafuda_env.core.narrator import Phrase, Progress, Tally, counted, listed
 from hanafuda_env.games.fishing.narrator import PICKING, FishingNarrator, ending_outcome
 from hanafuda_env.games.hachihachi import state as h
 from hanafuda_env.games.hachihachi.rules import HachiHachiRules
 from hanafuda_env.games.hachihachi.view import HachiHachiView
-from hanafuda_env.games.narrator import Phrase, Progress, Tally, counted, listed
 
 _HANDS = (
     "three of a month",

@@ -1,15 +1,15 @@
 """Hachi-hachi's observation, version 0. A released layout never changes."""
 
+from hanafuda_env.core.layouts import Layout, cards, choice, number, switch
 from hanafuda_env.engine import interface
 from hanafuda_env.engine.bits import first, write_choice, write_plane
 from hanafuda_env.engine.jit import Array, Rules, State
 from hanafuda_env.engine.state import seat_after
-from hanafuda_env.games.critic import write_hidden
+from hanafuda_env.games.common.critic_observation import write_hidden
 from hanafuda_env.games.fishing import observation as shared
 from hanafuda_env.games.hachihachi import state as h
 from hanafuda_env.games.hachihachi.state import STATE
 from hanafuda_env.games.hachihachi.teyaku import teyaku_kan
-from hanafuda_env.layouts import Layout, cards, choice, number, switch
 
 COUNT_SCALE, KAN_SCALE, POINTS_SCALE, SCORE_SCALE = 4, 8, 128, 1024
 GROUP_B = ("none", *h.TEYAKU[h.RED :])

@@ -8,14 +8,14 @@ from numpy.typing import NDArray
 from pydantic import Field, field_serializer, field_validator, model_validator
 
 from hanafuda_env.cards import card_set, from_bits, to_bits
-from hanafuda_env.combinations import GrowingYaku, no_circumstances
-from hanafuda_env.errors import HanafudaError, brief, flag, unknown, whole
+from hanafuda_env.core.rules import MAX_POINTS
+from hanafuda_env.core.yaku import GrowingYaku, no_circumstances
 from hanafuda_env.games.fishing.rules import FishingRules
 from hanafuda_env.games.fishing.sets import MAX_SETS, compile_sets, name_sets
 from hanafuda_env.games.hachihachi import state as h
 from hanafuda_env.games.hachihachi.teyaku import list_teyaku
-from hanafuda_env.rulebook import MAX_POINTS
-from hanafuda_env.schema import Switch, Whole, tidy_keys
+from hanafuda_env.support.errors import HanafudaError, brief, flag, unknown, whole
+from hanafuda_env.support.schema import Switch, Whole, tidy_keys
 
 _BOAR_DEER_BUTTERFLIES = GrowingYaku(
     name="boar-deer-butterflies", cards=card_set(["boar", "deer", "butterflies"]), points=7
@@ -75,7 +75,7 @@ class HachiHachiRules(FishingRules):
 
 
 def compile_rules(rules: HachiHachiRules) -> NDArray[np.void]:
-    table, names = np.zeros(1, h.RULES), rules._yaku_names()
+    table, names = np.zeros(1, h.RULES), rules.yaku_names()
     for name in ("kan", "teyaku", *h.SWITCHES):
         table[name] = getattr(rules, name)
     table["sets"] = compile_sets(rules.sets())
@@ -106,11 +106,11 @@ def held_yaku(
 
 
 def event_names(rules: HachiHachiRules) -> dict[str, tuple[str, ...]]:
-    yaku = rules._yaku_names()
+    yaku = rules.yaku_names()
     return {"yaku": yaku, "held": yaku, "teyaku": h.TEYAKU, "end": h.ENDINGS, "tally": h.TALLIES}
 
 
-def most_points(rules: HachiHachiRules) -> int:
+def max_points(rules: HachiHachiRules) -> int:
     special = 10 + 3 * h.PAR - h.DOUBLE_PAR
-    kan = max(special, 2 * max(rules.teyaku) + rules._most_yaku_points() + 3)
+    kan = max(special, 2 * max(rules.teyaku) + rules.max_yaku_points() + 3)
     return 3 * (kan * rules.kan + h.PAR) * (128 if rules.multiply_fields else 4)

@@ -7,11 +7,11 @@ from hanafuda_env.engine.bits import ALL_CARDS, count, first, month_mates, rest,
 from hanafuda_env.engine.jit import Array, Rules, State, compiled
 from hanafuda_env.engine.memory import scratch
 from hanafuda_env.engine.state import NO_CARD
+from hanafuda_env.games.common.standing import prospects
 from hanafuda_env.games.fishing import odds as o
 from hanafuda_env.games.fishing.points import CARD_POINTS
 from hanafuda_env.games.hachihachi import state as h
 from hanafuda_env.games.hachihachi.state import STATE
-from hanafuda_env.games.standings import prospects
 
 SPREAD_IN_KAN = 14.0  # see `standings.prospects`
 DECIDING = o.deciding_odds(1.0)

@@ -2,20 +2,19 @@
 
 from pathlib import Path
 
+from hanafuda_env.core.layouts import Piles
+from hanafuda_env.core.spec import GameSpec
 from hanafuda_env.games.koikoi import hidden, observation, play, state, strategy, tables
 from hanafuda_env.games.koikoi.afterstates import codebook, rows
-from hanafuda_env.games.koikoi.arranging import arrange
-from hanafuda_env.games.koikoi.ledger import KoiKoiLedger
+from hanafuda_env.games.koikoi.columns import KoiKoiColumns
+from hanafuda_env.games.koikoi.from_cards import build_state
 from hanafuda_env.games.koikoi.narrator import KoiKoiNarrator
 from hanafuda_env.games.koikoi.retracing import retrace
 from hanafuda_env.games.koikoi.rules import KoiKoiRules
 from hanafuda_env.games.koikoi.view import KoiKoiView
-from hanafuda_env.games.spec import GameSpec
-from hanafuda_env.layouts import Piles
 
 __all__ = ["SPEC", "hidden", "play", "rows", "strategy"]  # importing a compiled module supplies its functions
 
-_LAYOUTS = codebook.CODEBOOK.versions(observation.OBSERVATION, observation.WITH_HIDDEN)
 
 SPEC = GameSpec(
     name="koikoi",
@@ -35,17 +34,17 @@ SPEC = GameSpec(
     preset_folder=Path(__file__).with_name("presets"),
     compile_rules=tables.compile_rules,
     yaku=tables.held_yaku,
-    most_points=tables.most_points,
-    most_decisions=lambda rules: 4 * state.TURNS,  # a play, two picks and a call
+    max_points=tables.max_points,
+    max_decisions=lambda rules: 4 * state.TURNS,  # a play, two picks and a call
     view_type=KoiKoiView,
     narrator=KoiKoiNarrator(),
-    ledger=KoiKoiLedger(),
-    layouts=lambda players: _LAYOUTS,
-    codebook=lambda players: codebook.CODEBOOK,
+    columns=KoiKoiColumns(),
+    layouts=lambda players: (observation.OBSERVATION, observation.WITH_HIDDEN),
+    codebook=codebook.CODEBOOK,
     piles=lambda players: Piles(("captures",), ("opponent_captures",), ("field",)),
-    gain_deals=True,
+    winner_deals=True,
     solvable=True,
     winning_lead=tables.winning_lead,
     retrace=retrace,
-    arrange=arrange,
+    from_cards=build_state,
 )

@@ -4,13 +4,8 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise, takewhile
 
 from hanafuda_env.cards import DECK
-from hanafuda_env.events import Event
-from hanafuda_env.games.fishing.words import card_outcome, price_and_cards, told
-from hanafuda_env.games.koikoi.rules import KoiKoiRules, KoiKoiYaku
-from hanafuda_env.games.koikoi.scoring import price_stop
-from hanafuda_env.games.koikoi.state import KOIKOI, STOP
-from hanafuda_env.games.koikoi.view import KoiKoiView
-from hanafuda_env.games.narrator import (
+from hanafuda_env.core.events import Event
+from hanafuda_env.core.narrator import (
     Narrator,
     Phrase,
     Progress,
@@ -21,6 +16,11 @@ from hanafuda_env.games.narrator import (
     joined,
     priced,
 )
+from hanafuda_env.games.fishing.words import card_outcome, price_and_cards, told
+from hanafuda_env.games.koikoi.rules import KoiKoiRules, KoiKoiYaku
+from hanafuda_env.games.koikoi.scoring import price_stop
+from hanafuda_env.games.koikoi.state import KOIKOI, STOP
+from hanafuda_env.games.koikoi.view import KoiKoiView
 
 _TASKS = {
     "play": "play a card",
@@ -60,7 +60,7 @@ def _koikoi_outcome(view: KoiKoiView, names: Sequence[str]) -> Phrase:
 
     def least(seat: int) -> int:
         total = sum(after.yaku[seat].values()) + 1
-        return int(price_stop(view._setup.table, total, after.calls[seat], after.calls[1 - seat]))
+        return int(price_stop(view.setup.compiled_rules, total, after.calls[seat], after.calls[1 - seat]))
 
     other = 1 - view.seat
     doubled = "double points" if _rules(view).double_after_koikoi else f"{least(other)} or more"
@@ -207,9 +207,9 @@ class KoiKoiNarrator(Narrator):
             return _stop_outcome(view)
         if action == KOIKOI:
             return _koikoi_outcome(view, names)
-        setup, now = view._setup, {"calls": view.calls[view.seat], "round": view.round}
+        setup, now = view.setup, {"calls": view.calls[view.seat], "round": view.round}
         return card_outcome(
-            view, action, lambda cards: setup.spec.yaku(setup.rules, setup.table, cards, **now)
+            view, action, lambda cards: setup.spec.yaku(setup.rules, setup.compiled_rules, cards, **now)
         )
 
     def scoring(self, view: KoiKoiView, names: Sequence[str]) -> Scoring:

@@ -1,5 +1,6 @@
 """Koi-Koi's observation, version 0. A released layout never changes."""
 
+from hanafuda_env.core.layouts import Layout, cards, choice, number, order, switch
 from hanafuda_env.engine import interface
 from hanafuda_env.engine.bits import CARDS, MONTHS, only, write_choice, write_plane
 from hanafuda_env.engine.jit import Array, Rules, State, compiled
@@ -7,7 +8,6 @@ from hanafuda_env.engine.state import card_at, pending_cards, unseen
 from hanafuda_env.games.koikoi import state as k
 from hanafuda_env.games.koikoi.scoring import round_month, stop_points
 from hanafuda_env.games.koikoi.state import STATE, opponent
-from hanafuda_env.layouts import Layout, cards, choice, number, order, switch
 
 # Powers of two, so that every number is exact in float32 and can be read back.
 CALLS_SCALE, TURN_SCALE, ROUND_SCALE, SCORE_SCALE, YAKU_SCALE, ORDER_SCALE = 4, 16, 8, 32, 16, 32

@@ -11,8 +11,8 @@ from hanafuda_env.engine.log import LOG
 from hanafuda_env.games.koikoi.state import KOIKOI
 
 if TYPE_CHECKING:
-    from hanafuda_env.events import Event
-    from hanafuda_env.game import Game
+    from hanafuda_env.core.events import Event
+    from hanafuda_env.core.game import Game
 
 
 def retrace(world: "Game", history: Sequence["Event"]) -> tuple[NDArray[np.void], list[int]]:
@@ -22,7 +22,7 @@ def retrace(world: "Game", history: Sequence["Event"]) -> tuple[NDArray[np.void]
     """
     opening = next((event.cards for event in history if event.kind == "deal"), None)
     if opening is None:
-        return world._states.copy(), []
+        return world.states.copy(), []
     hands = [list(hand) for hand in world.hands]
     field, turned, actions, moved = set(opening), [], [], -1
     for event in history:
@@ -41,9 +41,9 @@ def retrace(world: "Game", history: Sequence["Event"]) -> tuple[NDArray[np.void]
             field.difference_update(event.cards)
         elif event.kind == "koikoi":
             actions.append(KOIKOI)
-    states = world._states.copy()
+    states = world.states.copy()
     states["round"] -= 1
     states["next_dealer"] = world.dealer
     deck = np.array([*hands[0], *hands[1], *opening, *turned, *world.stock], np.uint8)
-    single.deal(states, world._setup.table, np.frombuffer(deck.tobytes(), np.uint8), np.zeros(1, LOG))
+    single.deal(states, world.setup.compiled_rules, np.frombuffer(deck.tobytes(), np.uint8), np.zeros(1, LOG))
     return states, actions

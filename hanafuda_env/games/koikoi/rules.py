@@ -5,11 +5,11 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import Field, field_serializer, field_validator, model_validator
 
 from hanafuda_env.cards import card_set
-from hanafuda_env.combinations import Cards, Price, Yaku, parse_yaku, write_yaku
-from hanafuda_env.errors import HanafudaError
+from hanafuda_env.core.rules import MAX_POINTS, Points, Rules, whole_or
+from hanafuda_env.core.yaku import Cards, Price, Yaku, parse_yaku, write_yaku
 from hanafuda_env.games.koikoi.state import HAND_SIZE, MAX_YAKU
-from hanafuda_env.rulebook import MAX_POINTS, Points, Rules, whole_or
-from hanafuda_env.schema import AnyCase, Switch, Whole
+from hanafuda_env.support.errors import HanafudaError
+from hanafuda_env.support.schema import AnyCase, Switch, Whole
 
 MONTH_YAKU = "tsukifuda"
 _USUAL = (

@@ -3,9 +3,9 @@
 import math
 
 from hanafuda_env.engine.jit import Rules, State, compiled
+from hanafuda_env.games.common.standing import MARGIN_WEIGHT
 from hanafuda_env.games.koikoi.scoring import stop_points
 from hanafuda_env.games.koikoi.state import opponent
-from hanafuda_env.games.standings import MARGIN_WEIGHT
 
 LOGISTIC_AS_NORMAL = 1.7
 DEALER_EDGE = 0.12  # what dealing the next round is worth, in a round's spread

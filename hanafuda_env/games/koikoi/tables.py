@@ -8,12 +8,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hanafuda_env.cards import DECK, to_bits
+from hanafuda_env.core.rules import MAX_ROUNDS
 from hanafuda_env.engine.bits import BYTES
-from hanafuda_env.errors import unknown, whole
 from hanafuda_env.games.koikoi import state as k
 from hanafuda_env.games.koikoi.rules import KoiKoiRules
 from hanafuda_env.games.koikoi.scoring import list_yaku, price_stop
-from hanafuda_env.rulebook import MAX_ROUNDS
+from hanafuda_env.support.errors import unknown, whole
 
 _CACHE_LINE = 64
 _WORDS = {"redeal": k.REDEAL, "never": k.NEVER, "unlimited": k.NEVER}
@@ -116,7 +116,7 @@ def event_names(rules: KoiKoiRules) -> dict[str, tuple[str, ...]]:
     return {"yaku": yaku_names(rules), "bonus": k.BONUSES, "lucky": k.LUCKY_HANDS}
 
 
-def most_points(rules: KoiKoiRules) -> int:
+def max_points(rules: KoiKoiRules) -> int:
     """A bound on how far one round can move the difference of the scores."""
     total = sum(
         max(yaku.points, yaku.after_koikoi or 0)

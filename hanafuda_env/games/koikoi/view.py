@@ -1,24 +1,24 @@
 """What a Koi-Koi view has beyond every game's."""
 
-from hanafuda_env.view import View
+from hanafuda_env.core.view import View
 
 
 class KoiKoiView(View):
     @property
     def calls(self) -> tuple[int, ...]:
         """Each seat's koi-koi calls in this round."""
-        return self._by_seat("calls")
+        return self.read_by_seat("calls")
 
     @property
     def turn(self) -> int:
         """Turns finished in this round, by both seats."""
-        return self._number("turn")
+        return self.read_field("turn")
 
     @property
     def yaku(self) -> tuple[dict[str, int], ...]:
         """Each seat's yaku, with their points."""
-        setup = self._setup
+        setup = self.setup
         return tuple(
-            setup.spec.yaku(setup.rules, setup.table, cards, calls=calls, round=self.round)
+            setup.spec.yaku(setup.rules, setup.compiled_rules, cards, calls=calls, round=self.round)
             for cards, calls in zip(self.captures, self.calls, strict=True)
         )

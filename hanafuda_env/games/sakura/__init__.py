@@ -3,14 +3,14 @@
 import functools
 from pathlib import Path
 
-from hanafuda_env.games.fishing.ledger import FishingLedger
+from hanafuda_env.core.spec import GameSpec
+from hanafuda_env.games.fishing.columns import FishingColumns
 from hanafuda_env.games.fishing.observation import piles
 from hanafuda_env.games.fishing.retracing import retrace
 from hanafuda_env.games.sakura import afterstates, hidden, observation, play, rules, state, strategy
-from hanafuda_env.games.sakura.arranging import arrange
+from hanafuda_env.games.sakura.from_cards import build_state
 from hanafuda_env.games.sakura.narrator import SakuraNarrator
 from hanafuda_env.games.sakura.view import SakuraView
-from hanafuda_env.games.spec import GameSpec
 
 __all__ = ["SPEC", "hidden", "play", "strategy"]  # importing a compiled module supplies its functions
 
@@ -25,7 +25,7 @@ SPEC = GameSpec(
         "play": "plays",
         **dict.fromkeys(("pick_hand", "pick_stock", "wild_hand", "wild_stock"), "picks"),
     },
-    most_decisions=lambda rules: 3 * 24 + 12,  # a play and two picks a turn, and the gaji's blocked aims
+    max_decisions=lambda rules: 3 * 24 + 12,  # a play and two picks a turn, and the gaji's blocked aims
     zones=("aside",),
     retrace=functools.partial(retrace, {}, {"hiki": state.HIKI}),
     own_actions=state.ACTIONS,
@@ -37,13 +37,13 @@ SPEC = GameSpec(
     preset_folder=Path(__file__).with_name("presets"),
     compile_rules=rules.compile_rules,
     yaku=rules.held_yaku,
-    most_points=rules.most_points,
+    max_points=rules.max_points,
     view_type=SakuraView,
     narrator=SakuraNarrator(),
-    ledger=FishingLedger(),
-    layouts=functools.cache(lambda players: afterstates.CODEBOOK.versions(*observation.layouts(players))),
-    codebook=lambda players: afterstates.CODEBOOK,
+    columns=FishingColumns(),
+    layouts=observation.layouts,
+    codebook=afterstates.CODEBOOK,
     piles=piles,
-    arrange=arrange,
+    from_cards=build_state,
     lead_unit=state.LEAD_UNIT,
 )

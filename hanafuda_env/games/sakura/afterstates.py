@@ -3,21 +3,21 @@
 from typing import Any
 
 from hanafuda_env.cards import card
+from hanafuda_env.core.layouts import Code, Codebook
 from hanafuda_env.engine import interface
 from hanafuda_env.engine.bits import MONTHS, count, first, has, month_mates, month_of, only, rest
 from hanafuda_env.engine.jit import Array, Rules, State, compiled
 from hanafuda_env.engine.memory import blank
 from hanafuda_env.engine.state import side_count, side_of
-from hanafuda_env.games.fishing import rows as r
+from hanafuda_env.games.common.card_locations import cards_in, place_of
+from hanafuda_env.games.common.standing import standing_in, write_standing
+from hanafuda_env.games.fishing import afterstates as r
 from hanafuda_env.games.fishing import turns as t
 from hanafuda_env.games.fishing.matching import pile_of
 from hanafuda_env.games.fishing.sets import sets_total
-from hanafuda_env.games.places import cards_in, place_of
 from hanafuda_env.games.sakura import state as s
 from hanafuda_env.games.sakura.play import makes_hiki
 from hanafuda_env.games.sakura.state import GAJI, STATE
-from hanafuda_env.games.standings import standing_in, write_standing
-from hanafuda_env.layouts import Code, Codebook
 
 _TRIOS = {
     "drinking": ["curtain", "moon", "sake cup"],

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from types import MappingProxyType
 
 from hanafuda_env.cards import DECK
-from hanafuda_env.events import Event
+from hanafuda_env.core.events import Event
+from hanafuda_env.core.narrator import Phrase, Tally, joined, listed, priced
 from hanafuda_env.games.fishing.narrator import PICKING, FishingNarrator
-from hanafuda_env.games.narrator import Phrase, Tally, joined, listed, priced
 from hanafuda_env.games.sakura import state as s
 from hanafuda_env.games.sakura.rules import SakuraRules
 from hanafuda_env.games.sakura.view import SakuraView
@@ -26,8 +26,8 @@ def _claimed(view: SakuraView, month: str) -> str:
 
 
 def _making(view: SakuraView, *cards: int) -> str:
-    pile = view._pile(view.seat)
-    made = dict(view._yaku_of((*pile, *cards)).items() - view._yaku_of(pile).items())
+    pile = view.side_captures(view.seat)
+    made = dict(view.yaku_of((*pile, *cards)).items() - view.yaku_of(pile).items())
     return f" (makes {priced(dict(sorted(made.items())))})" if made else ""
 
 

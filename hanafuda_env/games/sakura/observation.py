@@ -1,14 +1,14 @@
 """Sakura's observation, version 0. A released layout never changes."""
 
+from hanafuda_env.core.layouts import Layout, cards, choice, number, switch
 from hanafuda_env.engine import interface
 from hanafuda_env.engine.bits import write_choice, write_plane
 from hanafuda_env.engine.jit import Array, Rules, State
 from hanafuda_env.engine.state import seat_after, seat_count, side_of
-from hanafuda_env.games.critic import write_hidden
+from hanafuda_env.games.common.critic_observation import write_hidden
 from hanafuda_env.games.fishing import observation as shared
 from hanafuda_env.games.sakura import state as s
 from hanafuda_env.games.sakura.state import STATE
-from hanafuda_env.layouts import Layout, cards, choice, number, switch
 
 POINTS_SCALE, SCORE_SCALE = 64, 128
 

@@ -8,11 +8,11 @@ from numpy.typing import NDArray
 from pydantic import Field
 
 from hanafuda_env.cards import from_bits
-from hanafuda_env.combinations import no_circumstances
+from hanafuda_env.core.yaku import no_circumstances
 from hanafuda_env.games.fishing.rules import FishingRules
 from hanafuda_env.games.fishing.sets import compile_sets, name_sets
 from hanafuda_env.games.sakura import state as s
-from hanafuda_env.schema import Switch, Whole
+from hanafuda_env.support.schema import Switch, Whole
 
 
 class SakuraRules(FishingRules):
@@ -31,7 +31,7 @@ class SakuraRules(FishingRules):
     automatic_hiki: Switch
     count_wins: Switch
 
-    def _side_size(self) -> int:
+    def seats_per_side(self) -> int:
         return self.side_size
 
     def card_sets(self) -> list[tuple[int, ...]]:
@@ -54,8 +54,8 @@ def held_yaku(
 
 
 def event_names(rules: SakuraRules) -> dict[str, tuple[str, ...]]:
-    return {"yaku": rules._yaku_names(), "held": rules._yaku_names(), "end": s.ENDINGS, "tally": s.TALLIES}
+    return {"yaku": rules.yaku_names(), "held": rules.yaku_names(), "end": s.ENDINGS, "tally": s.TALLIES}
 
 
-def most_points(rules: SakuraRules) -> int:
-    return 3 if rules.count_wins else int(s.CARD_POINTS.sum()) + s.SEATS * rules._most_yaku_points()
+def max_points(rules: SakuraRules) -> int:
+    return 3 if rules.count_wins else int(s.CARD_POINTS.sum()) + s.SEATS * rules.max_yaku_points()

@@ -6,11 +6,11 @@ from hanafuda_env.engine import interface
 from hanafuda_env.engine.bits import ALL_CARDS, count, first, has, month_mates, only, rest, with_month_mates
 from hanafuda_env.engine.jit import Array, Rules, State, compiled
 from hanafuda_env.engine.memory import scratch
+from hanafuda_env.games.common.standing import prospects
 from hanafuda_env.games.fishing import odds as o
 from hanafuda_env.games.fishing import turns as t
 from hanafuda_env.games.sakura import state as s
 from hanafuda_env.games.sakura.state import GAJI, STATE
-from hanafuda_env.games.standings import prospects
 
 SPREAD, SPREAD_IN_WINS = 55.0, 1.2  # see `standings.prospects`
 DECIDING = o.deciding_odds(0.9)

@@ -8,14 +8,14 @@ class SakuraView(FishingView):
     @property
     def claimant(self) -> int | None:
         """The seat whose gaji claimed a month."""
-        return self._number("claimant") if self.claim else None
+        return self.read_field("claimant") if self.claim else None
 
     @property
     def claim(self) -> tuple[int, ...]:
         """All four cards of the claimed month, if there is one."""
-        return from_bits(self._number("claim"))
+        return from_bits(self.read_field("claim"))
 
     @property
     def aside(self) -> tuple[int, ...]:
         """The gaji, if `remove_dealt_gaji` took it out of the round."""
-        return from_bits(sum(self._by_seat("aside")))
+        return from_bits(sum(self.read_by_seat("aside")))

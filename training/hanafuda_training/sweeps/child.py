@@ -29,9 +29,9 @@ def main() -> None:
 
     from hanafuda_agents.agent import describe
     from hanafuda_env import HanafudaError, HanafudaNotice
-    from hanafuda_env.files import exclusive, is_file
+    from hanafuda_env.support.files import exclusive, is_file
     from hanafuda_training import train
-    from hanafuda_training.folders import RunFolder
+    from hanafuda_training.run.folder import RunFolder
 
     warnings.simplefilter("ignore", HanafudaNotice)
     folder = RunFolder(Path(job["folder"]))

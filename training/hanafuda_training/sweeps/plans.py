@@ -12,10 +12,10 @@ from typing import Any
 
 from pydantic import Field
 
-from hanafuda_env.errors import HanafudaError, HanafudaNotice, brief, found_in, whole
-from hanafuda_env.files import open_text, write_atomically
-from hanafuda_env.schema import Schema, Whole, check_format, tidy_keys
-from hanafuda_training.sources import MAX_NESTING, find_config, read_config, resolve
+from hanafuda_env.support.errors import HanafudaError, HanafudaNotice, brief, found_in, whole
+from hanafuda_env.support.files import open_text, write_atomically
+from hanafuda_env.support.schema import Schema, Whole, check_format, tidy_keys
+from hanafuda_training.config.loading import MAX_NESTING, find_config, read_config, resolve
 
 PLAN_FORMAT = 1
 PLAN_NAME = "sweep.json"

@@ -11,10 +11,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from hanafuda_agents.cluster import Cluster
-from hanafuda_env.errors import HanafudaError
-from hanafuda_env.files import explained, write_atomically
-from hanafuda_training.folders import RunFolder
+from hanafuda_agents.jobs.cluster import Cluster
+from hanafuda_env.support.errors import HanafudaError
+from hanafuda_env.support.files import explained, write_atomically
+from hanafuda_training.run.folder import RunFolder
 
 POLL_SECONDS = 0.05
 

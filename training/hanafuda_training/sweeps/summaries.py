@@ -10,11 +10,11 @@ import numpy as np
 from rich.console import Group
 from rich.text import Text
 
-from hanafuda_agents.agreement import Agreement
+from hanafuda_agents.analysis.agreement import Agreement
+from hanafuda_agents.tournament.csv_files import write_csv
 from hanafuda_agents.tournament.results import Pair, as_text, new_table, text_of
-from hanafuda_agents.tournament.sheets import write_csv
 from hanafuda_agents.tournament.statistics import CONFIDENCE
-from hanafuda_env.files import write_atomically
+from hanafuda_env.support.files import write_atomically
 from hanafuda_training.sweeps.plans import Cell, shown
 
 SUMMARY_FORMAT = 1

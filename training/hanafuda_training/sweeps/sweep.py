@@ -8,19 +8,19 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from hanafuda_agents.agreement import Agreement
-from hanafuda_agents.cluster import Cluster, connected
-from hanafuda_agents.progress import progress_bar
+from hanafuda_agents.analysis.agreement import Agreement
+from hanafuda_agents.jobs.cluster import Cluster, connected
+from hanafuda_agents.jobs.progress import progress_bar
 from hanafuda_agents.tournament.arena import MAX_WORKERS, count_cores
 from hanafuda_agents.tournament.plots import save_figure
 from hanafuda_agents.tournament.results import Pair
-from hanafuda_env.errors import HanafudaError, brief, flag, printable, whole
-from hanafuda_env.files import PathLike, as_path, exclusive, explained, is_file, open_text
-from hanafuda_env.schema import check_format
-from hanafuda_training.folders import OF_THE_MACHINE, RunFolder, is_used, numbered_folder
-from hanafuda_training.logs import LOGS, read_curves
-from hanafuda_training.runs import RESULTS_FORMAT
-from hanafuda_training.sources import load_config
+from hanafuda_env.support.errors import HanafudaError, brief, flag, printable, whole
+from hanafuda_env.support.files import PathLike, as_path, exclusive, explained, is_file, open_text
+from hanafuda_env.support.schema import check_format
+from hanafuda_training.config.loading import load_config
+from hanafuda_training.run.curves import LOGS, read_curves
+from hanafuda_training.run.folder import OF_THE_MACHINE, RunFolder, is_used, numbered_folder
+from hanafuda_training.run.train import RESULTS_FORMAT
 from hanafuda_training.sweeps.plans import MAX_RUNS, PLAN_NAME, Cell, Plan, make_plan, name_of, read_plan
 from hanafuda_training.sweeps.runners import Job, run_here, run_on
 from hanafuda_training.sweeps.summaries import Failure, Finished, Sweep, means_of

@@ -6,13 +6,13 @@ from typing import Any
 import numpy as np
 
 from hanafuda_env.cards import DECK
-from hanafuda_env.engine.ahead import MOST_ROUNDS
+from hanafuda_env.core.layouts import Code, Codebook
+from hanafuda_env.engine.afterstates import ROUNDS_CAP
 from hanafuda_env.engine.bits import (
     MONTHS,
 )
 from hanafuda_env.engine.jit import Array, inlined
 from hanafuda_env.games.koikoi import state as k
-from hanafuda_env.layouts import Code, Codebook
 
 UNSEEN, HAND, FIELD, OWN, LOST = range(5)
 # A yaku's cards have three more places. A card is in reach if it is in the hand or on the field, with a
@@ -80,7 +80,7 @@ CODEBOOK = Codebook(
     ),
     Code("pace_after_opponent_stop", PACES, "the same after the opponent's least stop"),
     Code("pace", LEADS, "the lead divided by the root of the rounds to play"),
-    Code("ending", MOST_ROUNDS + LEADS, "the rounds to play; in the last, the lead"),
+    Code("ending", ROUNDS_CAP + LEADS, "the rounds to play; in the last, the lead"),
 )
 COLUMN = CODEBOOK.columns()
 FIRST_CODES, WIDTH = CODEBOOK.first_codes(), CODEBOOK.width

@@ -4,7 +4,7 @@ import math
 from typing import Any
 
 from hanafuda_env.engine import interface
-from hanafuda_env.engine.ahead import MOST_LEAD, MOST_ROUNDS
+from hanafuda_env.engine.afterstates import LEAD_CAP, ROUNDS_CAP
 from hanafuda_env.engine.jit import Array, Rules, State, compiled, inlined
 from hanafuda_env.games.koikoi import state as k
 from hanafuda_env.games.koikoi.afterstates.codebook import (
@@ -30,9 +30,9 @@ def grade(lead: float) -> Any:
 @inlined
 def shortened(rules: Rules, lead: float, rounds: int) -> tuple[float, int]:
     """A long match stands as would a shorter one with a smaller lead, unless a lead can end it."""
-    if rounds > MOST_ROUNDS and not (rules.end_at_zero and rules.loser_pays):
-        lead *= math.sqrt(MOST_ROUNDS / rounds)
-    return lead, min(rounds, MOST_ROUNDS)
+    if rounds > ROUNDS_CAP and not (rules.end_at_zero and rules.loser_pays):
+        lead *= math.sqrt(ROUNDS_CAP / rounds)
+    return lead, min(rounds, ROUNDS_CAP)
 
 
 @inlined
@@ -58,7 +58,7 @@ def pace_after_stop(state: State, rules: Rules, winner: int, total: int, calls: 
 @interface.supplies(interface.standing, STATE)
 def standing(state: State, rules: Rules, seat: int) -> tuple[int, int, int]:
     lead, rounds = shortened(rules, float(lead_of(state, seat)), state.rounds - state.round)
-    return min(max(round(lead), -MOST_LEAD), MOST_LEAD), rounds, int(state.dealer == seat)
+    return min(max(round(lead), -LEAD_CAP), LEAD_CAP), rounds, int(state.dealer == seat)
 
 
 @compiled
@@ -67,7 +67,7 @@ def write_standing(state: State, rules: Rules, row: Array) -> None:
     row[COLUMN.lead], row[COLUMN.rounds], row[COLUMN.deals], row[COLUMN.gain] = lead, rounds, deals, 0
     points = lead / (1 + rules.loser_pays)
     put(row, COLUMN.pace, pace(points, rounds))
-    put(row, COLUMN.ending, rounds - 1 if rounds > 1 else MOST_ROUNDS + grade(points))
+    put(row, COLUMN.ending, rounds - 1 if rounds > 1 else ROUNDS_CAP + grade(points))
 
 
 @compiled

@@ -3,7 +3,7 @@
 from typing import Any
 
 from hanafuda_env.engine import interface
-from hanafuda_env.engine.ahead import MOST_GAIN
+from hanafuda_env.engine.afterstates import GAIN_CAP
 from hanafuda_env.engine.bits import MONTHS, first, month_of, only, rest
 from hanafuda_env.engine.jit import Array, Rules, State, compiled
 from hanafuda_env.engine.state import unseen
@@ -40,7 +40,7 @@ def write_stop(state: State, rules: Rules, row: Array) -> None:
         calls, others = state.calls[seat], state.calls[opponent(seat)]
         points = stop_points(rules, state.totals[seat], calls, others, seat, None)
     write_standing(state, rules, row)
-    row[COLUMN.action], row[COLUMN.gain] = k.STOP, min(points * (1 + rules.loser_pays), MOST_GAIN)
+    row[COLUMN.action], row[COLUMN.gain] = k.STOP, min(points * (1 + rules.loser_pays), GAIN_CAP)
     for column in range(COLUMN.january, len(row)):
         row[column] = 0
 

@@ -1,0 +1,1 @@
+"""Long work: its progress bar, and running it on a Ray cluster."""

@@ -1,0 +1,1 @@
+"""The built-in networks, which kinds.py lists, and their checkpoints."""

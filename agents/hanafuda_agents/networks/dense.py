@@ -1,0 +1,92 @@
+"""The project's own networks. Each maps `(observation, action_mask)` to `(logits, value)`.
+
+Checkpoints name these by `kind` and shape, so what a kind computes never changes.
+"""
+
+import itertools
+
+import torch
+from torch import Tensor, nn
+
+from hanafuda_agents.networks.afterstates.kernels import ILLEGAL
+from hanafuda_agents.networks.afterstates.network import AfterstateNetwork
+from hanafuda_agents.networks.kinds import Shape
+from hanafuda_agents.networks.yaku_month_tables import CARDS, MonthTable, YakuTable
+from hanafuda_env.core.rules import find_rules
+from hanafuda_env.core.setup import Setup
+
+INPUT_LIMIT = 4.0  # scores and rounds are unbounded; a long match must not look unlike any in training
+NUMBER_SCALES = (1, 4, 16)  # each number is also given as tanh(number / scale), so that one point shows
+HEAD_WIDTH = 64
+
+
+class Network(nn.Module):
+    """A trunk over the whole observation, and heads for the logits and the value."""
+
+    number_reader: Tensor
+
+    def __init__(self, setup: Setup, version: int, shape: Shape) -> None:
+        super().__init__()
+        self.game, self.players, self.version, self.shape = setup.spec.name, setup.players, version, shape
+        layout = setup.layouts(version)[0]
+        numbers = [field for field in layout.fields if field.kind == "number"]
+        self._first_number = layout[numbers[0].name].start
+        reader = torch.zeros(layout.size, len(numbers) * len(NUMBER_SCALES))
+        for column, (field, scale) in enumerate(itertools.product(numbers, NUMBER_SCALES)):
+            reader[layout[field.name], column] = field.scale / scale
+        self.register_buffer("number_reader", reader[self._first_number :], persistent=False)
+
+        self.inputs = nn.Linear(layout.size, shape.width)
+        self.numbers = nn.Linear(reader.shape[1], shape.width, bias=False)
+        self.trunk = nn.ModuleList(nn.Linear(shape.width, shape.width) for _ in range(shape.layers - 1))
+        if shape.kind == "tables":
+            # The default rules' yaku, so that the shape depends on the game alone.
+            piles = setup.spec.require(
+                setup.spec.piles, "`piles`, which the tables network needs and mlp does not"
+            )(setup.players)
+            self.yaku = YakuTable(layout, piles, shape, find_rules(setup.spec, None).card_sets())
+            self.months = MonthTable(layout, piles, shape)
+        self.head = nn.Linear(shape.width + (self.months.terms if shape.kind == "tables" else 0), HEAD_WIDTH)
+        self.logits = nn.Linear(HEAD_WIDTH, setup.spec.num_actions)
+        self.value = nn.Linear(HEAD_WIDTH, 1)
+        with torch.no_grad():
+            self.numbers.weight *= 0.3
+            self.logits.weight *= 0.01  # start near uniform play
+
+    def forward(self, observation: Tensor, action_mask: Tensor) -> tuple[Tensor, Tensor]:
+        """[..., D] and [..., A] give logits [..., A], very low where illegal, and a value [...]."""
+        batch = observation.shape[:-1]
+        features = observation.reshape(-1, observation.shape[-1]).clamp(-INPUT_LIMIT, INPUT_LIMIT)
+        numbers = (features[:, self._first_number :] @ self.number_reader).tanh()
+        hidden = self.inputs(features) + self.numbers(numbers)
+        if self.shape.kind == "tables":
+            by_index = features.T.contiguous()
+            progress = self.yaku.progress(by_index)
+            summary = self._summarise(hidden + self.yaku.to_trunk(progress.T))
+            card_logits, outlook = self.months(by_index, self.yaku.worth(progress, summary))
+            hidden = self.head(torch.cat([summary, outlook.to(summary.dtype)], dim=1)).relu_()
+            logits = self.logits(hidden).float()
+            logits = logits + nn.functional.pad(card_logits, (0, logits.shape[1] - CARDS))
+        else:
+            hidden = self.head(self._summarise(hidden)).relu_()
+            logits = self.logits(hidden).float()
+        logits = logits.reshape(*batch, logits.shape[1]).masked_fill(action_mask.logical_not(), ILLEGAL)
+        return logits, self.value(hidden).float().reshape(batch)
+
+    def _summarise(self, hidden: Tensor) -> Tensor:
+        hidden = hidden.relu_()
+        for layer in self.trunk:
+            hidden = layer(hidden).relu_()
+        return hidden
+
+
+OWN_NETWORKS = Network, AfterstateNetwork
+
+
+def build_network(setup: Setup, version: int, shape: Shape) -> Network | AfterstateNetwork:
+    return (AfterstateNetwork if shape.kind == "afterstates" else Network)(setup, version, shape)
+
+
+def version_of(network: object) -> int:
+    """The observation version that one of ours was built for; 0 for any other."""
+    return network.version if isinstance(network, OWN_NETWORKS) else 0

@@ -1,0 +1,1 @@
+"""The built-in agents: the bots, a network's agent, the champion, and search on top of a network."""

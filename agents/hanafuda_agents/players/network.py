@@ -1,0 +1,177 @@
+"""An agent that plays by a network."""
+
+import copy
+import functools
+import hashlib
+import inspect
+import warnings
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import nn
+
+from hanafuda_agents.agent import Agent, AgentError, describe
+from hanafuda_agents.loading import import_named
+from hanafuda_agents.networks.afterstates import equity
+from hanafuda_agents.networks.afterstates.network import AfterstateNetwork
+from hanafuda_agents.networks.checkpoints import read_checkpoint
+from hanafuda_agents.networks.dense import version_of
+from hanafuda_env import Game, View
+from hanafuda_env.core.setup import Setup
+from hanafuda_env.envs.matches import Matches, Rows, States, observe
+from hanafuda_env.support.errors import HanafudaError, HanafudaNotice, brief, flag
+
+
+def rows_at(probabilities: NDArray[np.floating[Any]], draws: NDArray[np.float64]) -> Rows:
+    """The action that a draw from 0 to 1 picks in each row. It never picks one whose probability is 0."""
+    edges = probabilities.cumsum(axis=1, dtype=np.float64)
+    drawn: Rows = (edges <= draws[:, None] * edges[:, -1:]).sum(axis=1)
+    return drawn
+
+
+def sample_rows(probabilities: NDArray[np.floating[Any]], rng: np.random.Generator) -> Rows:
+    return rows_at(probabilities, rng.random(len(probabilities)))
+
+
+class NetworkAgent(Agent):
+    def __init__(self, network: nn.Module, greedy: bool, version: int, trained_for: Setup | None) -> None:
+        self.network = network
+        self.greedy = flag("greedy", greedy)
+        self._version = version
+        self._trained_for = trained_for
+        self._accepted: Setup | None = None
+
+    @property
+    def observation_version(self) -> int:
+        return self._version
+
+    @property
+    def trained_for(self) -> Setup | None:
+        """The setup that its checkpoint names; None without a checkpoint."""
+        return self._trained_for
+
+    def reported_options(self) -> Mapping[str, Any]:
+        return {"greedy": self.greedy}
+
+    def weights_fingerprint(self) -> str:
+        digest = hashlib.blake2b(digest_size=6)
+        for tensor in self.network.state_dict().values():
+            digest.update(tensor.cpu().double().numpy().tobytes())
+        return digest.hexdigest()
+
+    def prepare_for_setup(self, setup: Setup) -> None:
+        trained = self._trained_for
+        if trained is None or setup is self._accepted or setup == self._accepted:
+            return
+        if (trained.spec, trained.players) != (setup.spec, setup.players):
+            raise HanafudaError(
+                f"{self.name} is a checkpoint for {trained.spec.name} with {trained.players} players, "
+                f"not for {setup.spec.name} with {setup.players}."
+            )
+        if not trained.rules.plays_like(setup.rules):
+            now = "other custom" if trained.rules.name == setup.rules.name else setup.rules.name
+            notice = (
+                f"{self.name} was trained under {trained.rules.name} rules and now plays under {now} rules."
+            )
+            warnings.warn(notice, HanafudaNotice, stacklevel=2)
+        self._accepted = setup
+
+    def run_network(self, observation: NDArray[np.float32], mask: NDArray[np.bool_]) -> tuple[Any, Any]:
+        device = next(self.network.parameters(), torch.empty(0)).device
+        was_training = self.network.training
+        try:
+            if was_training:
+                self.network.eval()
+            with torch.no_grad():
+                logits, value = self.network(
+                    torch.from_numpy(observation).to(device), torch.tensor(mask, device=device)
+                )
+            return np.where(mask, logits.cpu().double().numpy().reshape(mask.shape), -np.inf), value
+        except Exception as error:
+            raise AgentError(f"The network of {self.name} raised {describe(error)}") from error
+        finally:
+            if was_training:
+                self.network.train()
+
+    @property
+    def forecasts_rounds(self) -> bool:
+        """Whether the network forecasts rounds, so that its value is a chance of winning."""
+        return type(self.network) is AfterstateNetwork
+
+    def equity_table(self, setup: Setup) -> Any:
+        """What standings are worth between rounds: the network's own table, or a first guess."""
+        if isinstance(self.network, AfterstateNetwork):
+            return self.network.model().equity
+        return equity.first_guess(equity.terms_of(setup))
+
+    def logits_and_values(
+        self, setup: Setup, states: States, rows: Rows, softness: float = 0
+    ) -> tuple[Any, Any]:
+        """The movers' logits and values. `softness` is the least temperature of a network that has one."""
+        if type(self.network) is AfterstateNetwork:
+            logits, values = self.network.judge(setup, states, rows, softness)
+        else:
+            logits, values = self.run_network(*observe(setup, states, rows, version=self._version))
+        if not np.isfinite(logits.max(axis=1)).all():
+            raise AgentError(f"The network of {self.name} gave logits that are not finite numbers.")
+        return logits, values
+
+    def policies(self, setup: Setup, states: States, rows: Rows, softness: float = 0) -> Any:
+        logits = self.logits_and_values(setup, states, rows, softness)[0]
+        weights = np.exp(logits - logits.max(axis=1, keepdims=True))
+        return weights / weights.sum(axis=1, keepdims=True)
+
+    def _pick(self, probabilities: NDArray[np.float64]) -> Rows:
+        return probabilities.argmax(axis=1) if self.greedy else sample_rows(probabilities, self._own_rng)
+
+    def policy(self, view: View | Game) -> NDArray[np.float64]:
+        """The network's probabilities. A greedy agent plays the highest of them."""
+        given: Any = self.visible_position(view)
+        self.prepare_for_setup(given.setup)
+        probabilities = self.policies(given.setup, given.states, np.zeros(1, np.int64))[0].astype(np.float64)
+        return np.asarray(probabilities / probabilities.sum())
+
+    def choose(self, view: View) -> int:
+        return int(self._pick(self.policy(view)[None])[0])
+
+    def act_in_matches(self, matches: Matches, rows: Rows) -> Rows:
+        self.prepare_for_setup(matches.setup)
+        try:
+            return self._pick(self.policies(matches.setup, matches.states, rows))
+        except AgentError as error:
+            # One match at a time, to raise with the record of the one at fault.
+            super().act_in_matches(matches, rows)
+            raise AgentError(str(error), matches.game(rows[0]).record()) from error
+
+
+def from_network(network: nn.Module, greedy: bool = False, version: int | None = None) -> NetworkAgent:
+    agent = NetworkAgent(network, greedy, version_of(network) if version is None else version, None)
+    agent.name = type(network).__name__
+    return agent
+
+
+def users_network(source: Any, options: Mapping[str, Any]) -> nn.Module:
+    source = import_named(source) if isinstance(source, str) else source
+    if isinstance(source, nn.Module):
+        return copy.deepcopy(source)  # two checkpoints may name the same one
+    if callable(source):
+        try:
+            takes_any = options and inspect.signature(source).parameters
+            source = source(**copy.deepcopy(options)) if takes_any else source()
+        except Exception as error:
+            raise HanafudaError(f"Cannot make the network: {describe(error)}") from error
+    if not isinstance(source, nn.Module):
+        raise HanafudaError(f"network must be a torch.nn.Module or make one, not {brief(source)}.")
+    return source
+
+
+def from_checkpoint(path: Path, greedy: bool | None = None, network: Any = None) -> NetworkAgent:
+    checkpoint = read_checkpoint(path, None if network is None else functools.partial(users_network, network))
+    greedy = checkpoint.greedy if greedy is None else greedy
+    agent = NetworkAgent(checkpoint.network.eval(), greedy, checkpoint.version, checkpoint.setup)
+    agent.name = str(path)
+    return agent

@@ -1,0 +1,47 @@
+"""An agent that searches with a network: master, or any checkpoint with `search=true`."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hanafuda_agents.agent import Agent
+from hanafuda_agents.players.network import NetworkAgent
+from hanafuda_agents.search.lookahead import Verdict, search
+from hanafuda_env import Game, View
+from hanafuda_env.core.setup import Setup
+from hanafuda_env.support.errors import whole
+
+SIMULATIONS = 1000
+MAX_SIMULATIONS = 100_000
+
+
+class SearchAgent(Agent):
+    def __init__(self, guide: NetworkAgent, simulations: int | None = None) -> None:
+        self.guide, self.name = guide, guide.name
+        asked = SIMULATIONS if simulations is None else simulations
+        self.simulations = whole("simulations", asked, 1, MAX_SIMULATIONS)
+
+    def reported_options(self) -> Mapping[str, Any]:
+        own = {name: value for name, value in self.guide.reported_options().items() if name != "greedy"}
+        return own | {"simulations": self.simulations}
+
+    def weights_fingerprint(self) -> str:
+        return self.guide.weights_fingerprint()
+
+    def prepare_for_setup(self, setup: Setup) -> None:
+        self.guide.prepare_for_setup(setup)
+
+    def _search(self, position: View | Game, every_action: bool) -> Verdict:
+        view: Any = self.visible_position(position)
+        self.prepare_for_setup(view.setup)
+        simulations = whole("simulations", self.simulations, 1, MAX_SIMULATIONS)
+        return search(self.guide, view, simulations, self._own_rng, every_action)
+
+    def choose(self, view: View | Game) -> int:
+        return self._search(view, False).action
+
+    def chances(self, view: View | Game) -> NDArray[np.float64]:
+        """The mover's estimated chance of winning the match after each action; NaN where illegal."""
+        return self._search(view, True).chances

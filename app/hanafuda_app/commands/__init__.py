@@ -1,0 +1,1 @@
+"""The subcommands of `hanafuda`, a file each."""

@@ -1,0 +1,1 @@
+"""Showing a match in the terminal, and reading what a person types."""

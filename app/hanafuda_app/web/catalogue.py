@@ -1,0 +1,87 @@
+"""The games and agents that a client may name. No name from a client reaches `load` or the file system."""
+
+import functools
+import warnings
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import hanafuda_agents
+from hanafuda_agents.loading import LATEST
+from hanafuda_app.terminal.screen import agent_name
+from hanafuda_app.web.limits import MAX_CHECKPOINTS
+from hanafuda_app.web.requests import Settings
+from hanafuda_env import Game, HanafudaError, HanafudaNotice
+from hanafuda_env.cards import DECK
+from hanafuda_env.core.registry import GAMES, find_game
+from hanafuda_env.core.setup import Setup, make_setup, player_counts
+from hanafuda_env.support.errors import one_of, printable, unknown
+
+AGENTS = "easy", "hard", "nightmare", "champion", "master"
+CHECKPOINT = "checkpoint:"
+
+
+def _read_folder(folder: Path) -> dict[str, Any]:
+    if not folder.is_dir():
+        raise HanafudaError(f"There is no folder of checkpoints at {folder}.")
+    paths = sorted(
+        {*folder.glob("*.safetensors"), *folder.glob(f"*/{LATEST}")} - {folder / "resume.safetensors"}
+    )
+    if len(paths) > MAX_CHECKPOINTS:
+        raise HanafudaError(f"{folder} holds {len(paths)} checkpoints; the limit is {MAX_CHECKPOINTS}.")
+    found = {}
+    for path in paths:
+        name = CHECKPOINT + printable(agent_name(str(path.absolute())))
+        try:
+            agent = hanafuda_agents.load(path)
+        except HanafudaError as error:
+            warnings.warn(f"One checkpoint is not on offer. {error}", HanafudaNotice, stacklevel=1)
+            continue
+        name += ".safetensors" * (name in found)  # a file beside a run of the same name
+        agent.name, found[name] = name.removeprefix(CHECKPOINT), agent
+    return found
+
+
+def _describe(game: str) -> dict[str, Any]:
+    spec = find_game(game)
+    views = {preset: Game(game, preset, seed=0).view(0) for preset in spec.presets}
+    presets = {
+        preset: {
+            "players": player_counts(spec, view.rules),
+            "rounds": view.rounds,
+            "guide": list(spec.narrator.guide(view)),
+            "terms": spec.narrator.terms(view),
+        }
+        for preset, view in views.items()
+    }
+    words = {"title": spec.title, "primer": spec.narrator.primer, "guide_name": spec.narrator.guide_name}
+    return {**words, "players": spec.players, "presets": presets}
+
+
+class Offer:
+    def __init__(self, checkpoints: Path | None) -> None:
+        self.checkpoints = {} if checkpoints is None else _read_folder(checkpoints)
+
+    def opponents(self, setup: Setup) -> list[str]:
+        table = setup.spec, setup.players
+        trained = {name: agent.trained_for for name, agent in self.checkpoints.items()}
+        return [*AGENTS, *(name for name, one in trained.items() if (one.spec, one.players) == table)]
+
+    def check(self, asked: Settings) -> tuple[Settings, Setup]:
+        """With every default filled in."""
+        spec = find_game(asked.game)
+        preset = spec.presets[0] if asked.rules is None else one_of("preset", asked.rules, spec.presets)
+        setup = make_setup(spec.name, preset, asked.players, asked.rounds)
+        if asked.opponent not in self.opponents(setup):
+            raise unknown("opponent", asked.opponent, self.opponents(setup))
+        filled = {"game": spec.name, "rules": preset, "players": setup.players, "rounds": setup.rounds}
+        return asked.model_copy(update=filled), setup
+
+    @functools.cached_property
+    def described(self) -> dict[str, Any]:
+        checkpoints = [
+            {"name": name, "game": agent.trained_for.spec.name, "players": agent.trained_for.players}
+            for name, agent in self.checkpoints.items()
+        ]
+        games = {game: _describe(game) for game in GAMES}
+        return {"cards": [*map(asdict, DECK)], "games": games, "agents": AGENTS, "checkpoints": checkpoints}

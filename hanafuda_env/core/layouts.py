@@ -1,0 +1,185 @@
+"""Index tables of observation tensors, with access by name."""
+
+from collections import namedtuple
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+from typing import Any, Literal, NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from hanafuda_env.cards import DECK
+from hanafuda_env.engine.afterstates import COLUMNS
+from hanafuda_env.support.errors import HanafudaError, unknown
+
+_UNBOUNDED = 2.0**44  # beyond any score that the limits on rules and rounds allow
+
+
+@dataclass(frozen=True)
+class Code:
+    name: str
+    patterns: int
+    meaning: str
+
+
+class Codebook:
+    """The columns of a game's afterstates: those that all games have, then its codes. No two share a code."""
+
+    def __init__(self, most_rows: int, *codes: Code) -> None:
+        self.most_rows, self.codes = most_rows, codes
+        self.width = len(COLUMNS) + len(codes)
+        self.size = sum(code.patterns for code in codes)
+
+    def columns(self) -> Any:
+        """Each column's index, as a named tuple for compiled code."""
+        return namedtuple("Columns", [*COLUMNS, *(code.name for code in self.codes)])(*range(self.width))
+
+    def first_codes(self) -> NDArray[np.int64]:
+        """By column, the code of its pattern 0."""
+        return np.cumsum([0] * (len(COLUMNS) + 1) + [code.patterns for code in self.codes[:-1]])
+
+    def field(self) -> "Field":
+        meaning = "where each legal action leads; unused rows are 0, as are all of a seat that waits"
+        size, bound = self.most_rows * self.width, self.size
+        return Field(
+            "afterstates", "rows", size, meaning, low=-bound, high=bound, choices=self.columns()._fields
+        )
+
+    def __str__(self) -> str:
+        """The table of columns, in Markdown."""
+        lines = ["| Column | Name | Holds |", "|---|---|---|"]
+        lines += [
+            f"| {column} | `{name}` | {meaning} |" for column, (name, meaning) in enumerate(COLUMNS.items())
+        ]
+        for column, code in enumerate(self.codes, len(COLUMNS)):
+            start = self.first_codes()[column]
+            lines.append(
+                f"| {column} | `{code.name}` | {start}-{start + code.patterns - 1}: {code.meaning} |"
+            )
+        return "\n".join(lines)
+
+
+@dataclass(frozen=True)
+class Field:
+    name: str
+    kind: Literal["cards", "order", "choice", "switch", "number", "rows"]
+    size: int
+    meaning: str
+    scale: int = 1  # the tensor holds the value divided by this
+    low: float = 0
+    high: float = 1
+    choices: tuple[Any, ...] = ()
+
+    @property
+    def encoding(self) -> str:
+        if self.kind == "rows":
+            return f"{self.size // len(self.choices)} rows of {len(self.choices)} whole numbers"
+        if self.kind == "choice":
+            return f"one-hot: {', '.join(map(str, self.choices))}"
+        return {"cards": "1 at each card's id", "switch": "0 or 1"}.get(self.kind, f"divided by {self.scale}")
+
+    def decode(self, values: NDArray[np.float32]) -> Any:
+        if self.kind == "cards":
+            return tuple(np.flatnonzero(values).tolist())
+        if self.kind == "rows":
+            rows = values.astype(int).reshape(-1, len(self.choices))
+            return tuple(dict(zip(self.choices, row.tolist(), strict=True)) for row in rows if row.any())
+        if self.kind == "order":
+            return tuple(np.argsort(-values)[: np.count_nonzero(values)].tolist())
+        if self.kind == "choice":
+            return self.choices[int(values.argmax())]
+        return bool(values[0]) if self.kind == "switch" else round(float(values[0]) * self.scale)
+
+
+class Piles(NamedTuple):
+    """Fields of cards in an observation, by what they mean to the seat."""
+
+    won: tuple[str, ...]  # they count toward its sets
+    lost: tuple[str, ...]  # they count toward another seat's
+    lying: tuple[str, ...]  # face up, and still to be had
+
+
+def of_opponent(steps: int, *fields: "Field") -> tuple["Field", ...]:
+    """Fields about the seat that moves `steps` after the observer."""
+    return tuple(
+        replace(one, name=f"opponent_{steps}_{one.name}", meaning=f"opponent {steps}: {one.meaning}")
+        for one in fields
+    )
+
+
+def cards(name: str, meaning: str) -> Field:
+    return Field(name, "cards", len(DECK), meaning)
+
+
+def order(name: str, scale: int, meaning: str) -> Field:
+    return Field(name, "order", len(DECK), meaning, scale, high=len(DECK) / scale)
+
+
+def choice(name: str, choices: tuple[Any, ...], meaning: str) -> Field:
+    return Field(name, "choice", len(choices), meaning, choices=choices)
+
+
+def switch(name: str, meaning: str) -> Field:
+    return Field(name, "switch", 1, meaning)
+
+
+def number(name: str, scale: int, meaning: str, high: float = _UNBOUNDED, signed: bool = False) -> Field:
+    return Field(name, "number", 1, meaning, scale, -high / scale if signed else 0, high / scale)
+
+
+class _UnknownField(HanafudaError, KeyError):
+    __str__ = HanafudaError.__str__  # KeyError's own would quote the message
+
+
+class Layout(Mapping[str, slice]):
+    """Where each field lies in a tensor: `observation[..., layout["hand"]]`."""
+
+    def __init__(self, *fields: Field) -> None:
+        self.fields = fields
+        self._slices: dict[str, slice] = {}
+        self.size = 0
+        for field in fields:
+            self._slices[field.name] = slice(self.size, self.size + field.size)
+            self.size += field.size
+
+    def __getitem__(self, name: str) -> slice:
+        if name not in self._slices:
+            raise _UnknownField(str(unknown("field", name, self._slices)))
+        return self._slices[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._slices)
+
+    def __len__(self) -> int:
+        return len(self._slices)
+
+    def read(self, observation: ArrayLike) -> dict[str, Any]:
+        """One tensor in plain terms: card ids, names and unscaled numbers, by field."""
+        values = np.asarray(observation, np.float32)
+        if values.shape != (self.size,):
+            raise HanafudaError(f"Expected one tensor of {self.size} numbers, not the shape {values.shape}.")
+        return {field.name: field.decode(values[self[field.name]]) for field in self.fields}
+
+    def starts(self) -> Any:
+        """Each field's first index, as a named tuple for compiled code."""
+        return namedtuple("Starts", self._slices)(*(where.start for where in self._slices.values()))
+
+    def bounds(self) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
+        sizes = [field.size for field in self.fields]
+        low = np.repeat([field.low for field in self.fields], sizes).astype(np.float32)
+        high = np.repeat([field.high for field in self.fields], sizes).astype(np.float32)
+        return low, high
+
+    def __str__(self) -> str:
+        """The index table, in Markdown."""
+        lines = ["| Index | Field | Meaning | Encoding |", "|---|---|---|---|"]
+        for field in self.fields:
+            start = self[field.name].start
+            index = f"{start}" if field.size == 1 else f"{start}-{start + field.size - 1}"
+            lines.append(f"| {index} | `{field.name}` | {field.meaning} | {field.encoding} |")
+        return "\n".join(lines)
+
+    _repr_markdown_ = __str__
+
+    def __repr__(self) -> str:
+        return f"<Layout of {self.size} numbers in {len(self)} fields>"

@@ -1,0 +1,1 @@
+"""Match records as pandas DataFrames, and people's matches as records."""

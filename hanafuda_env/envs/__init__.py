@@ -1,0 +1,1 @@
+"""The environments: PettingZoo's AEC, and the self-play batch."""

@@ -1,0 +1,1 @@
+"""Compiled helpers that suit any game."""

@@ -1,0 +1,1 @@
+"""Helpers that know nothing of cards: errors, files, schemas, seeds and threads."""

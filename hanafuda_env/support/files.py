@@ -1,0 +1,149 @@
+"""Reading the files that people write, and writing files so that a failure loses nothing."""
+
+import codecs
+import io
+import os
+import secrets
+import shutil
+import tempfile
+import tomllib
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any, BinaryIO, TextIO
+
+from hanafuda_env.support.errors import HanafudaError, brief
+
+PathLike = str | os.PathLike[str]
+
+MAX_TOML_CHARACTERS = 100_000
+
+
+def as_path(path: object) -> Path:
+    if not isinstance(path, str | os.PathLike) or not os.fspath(path) or "\0" in os.fspath(path):
+        raise HanafudaError(f"Expected a file's path, not {brief(path)}.")
+    return Path(os.path.expanduser(path))  # noqa: PTH111 (Path's own raises on an unknown ~user)
+
+
+def is_file(path: PathLike) -> bool:
+    """Like Path.is_file, but false for a name that the system refuses, such as one too long."""
+    return os.path.isfile(os.path.expanduser(path))  # noqa: PTH111, PTH113
+
+
+@contextmanager
+def explained(verb: str, path: Path) -> Iterator[None]:
+    """Turn the system's refusal into an error that names the file."""
+    try:
+        yield
+    except OSError as error:
+        raise HanafudaError(f"Cannot {verb} {path}: {error.strerror or error}.") from None
+    except UnicodeError:
+        raise HanafudaError(f"Cannot {verb} {path}: it is not UTF-8 or UTF-16 text.") from None
+
+
+@contextmanager
+def open_text(path: Path) -> Iterator[TextIO]:
+    """Open text as editors save it: UTF-8 or UTF-16, with a byte-order mark and any line ending."""
+    with explained("read", path), path.open("rb") as raw:
+        wide = raw.peek(2)[:2] in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
+        with io.TextIOWrapper(raw, encoding="utf-16" if wide else "utf-8-sig") as text:
+            yield text
+
+
+def last_line(path: Path, limit: int) -> bytes:
+    """A file's last line with its ending, read from the end. Empty if it is over `limit` bytes."""
+    with explained("read", path), path.open("rb") as file:
+        size, window = file.seek(0, os.SEEK_END), io.DEFAULT_BUFFER_SIZE
+        while True:
+            file.seek(max(0, size - window))
+            *earlier, line = file.read(window).splitlines(keepends=True) or [b""]
+            if len(line) > limit:
+                return b""
+            if earlier or window >= size:
+                return line
+            window *= 2
+
+
+def read_toml(path: Path) -> dict[str, Any]:
+    with open_text(path) as file:
+        text = file.read(MAX_TOML_CHARACTERS + 1)
+    if len(text) > MAX_TOML_CHARACTERS:
+        raise HanafudaError(f"{path} is longer than the limit of {MAX_TOML_CHARACTERS:,} characters.")
+    try:
+        return tomllib.loads(text)
+    except ValueError as error:
+        raise HanafudaError(f"{path} is not valid TOML: {error}.") from None
+    except RecursionError:
+        raise HanafudaError(f"{path} is nested too deeply.") from None
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[BinaryIO]:
+    """A file that takes the place of `path` only once it is whole and on the disk."""
+    with explained("write", path):
+        target = Path(os.path.realpath(path))
+        if target.exists() and not target.is_file():
+            raise HanafudaError(f"Cannot write {path}: it is not a regular file.")
+        target.parent.mkdir(parents=True, exist_ok=True)
+        draft = target.with_name(f".{target.name[:100]}.{secrets.token_hex(4)}.tmp")
+        try:
+            with draft.open("wb") as file:
+                yield file
+                file.flush()
+                os.fsync(file.fileno())
+            if target.exists():
+                shutil.copymode(target, draft)
+            draft.replace(target)
+        finally:
+            draft.unlink(missing_ok=True)
+
+
+@contextmanager
+def exclusive(path: Path, wait_seconds: float = 0) -> Iterator[None]:
+    """Keep other processes from writing `path` meanwhile. The lock dies with its process."""
+    import filelock
+
+    lock = filelock.FileLock(path.parent / f".{path.name[:100]}.lock")
+    with explained("write", path):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            lock.acquire(timeout=wait_seconds, poll_interval=0.005)
+        except filelock.Timeout:
+            raise HanafudaError(f"{path} is being written by another process.") from None
+    try:
+        yield
+    finally:
+        with suppress(OSError):
+            Path(lock.lock_file).unlink()
+        lock.release()
+
+
+def write_atomically(path: Path, content: bytes) -> None:
+    with replacing(path) as file:
+        file.write(content)
+
+
+def append_to(path: Path, content: bytes) -> None:
+    """Add to a file that nobody else is writing, and wait until that is on the disk.
+
+    A full disk or Ctrl-C leaves the file as it was. A crash can leave only a part of `content` behind it.
+    """
+    # Unbuffered, or closing the file would try again to write what was taken back.
+    with explained("write", path), path.open("ab", buffering=0) as file:
+        size, written = file.seek(0, os.SEEK_END), 0
+        try:
+            while written < len(content):
+                written += file.write(content[written:])
+            os.fsync(file.fileno())
+        except BaseException:
+            file.truncate(size)
+            raise
+
+
+def check_writable(path: Path) -> None:
+    """Refuse now what `write_atomically` would refuse after long work."""
+    with explained("write", path):
+        if path.exists() and not path.is_file():
+            raise HanafudaError(f"Cannot write {path}: it is not a regular file.")
+        nearest = next(folder for folder in Path(os.path.realpath(path)).parents if folder.exists())
+        tempfile.TemporaryFile(dir=nearest).close()

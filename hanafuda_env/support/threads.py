@@ -1,0 +1,59 @@
+"""Threads that share out the rows of a batch. Kernels release the GIL, so they run side by side."""
+
+import functools
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor, wait
+from typing import Any
+
+ROWS_PER_TASK = 4096  # stepping these takes much longer than waking a thread or calling a kernel
+
+Job = Callable[[slice], object]
+
+
+class ThreadPool:
+    """The calling thread is one of the `threads`."""
+
+    def __init__(self, threads: int, rows: int) -> None:
+        self._threads, self._rows = min(threads, rows), rows
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return ThreadPool, (self._threads, self._rows)
+
+    @functools.cached_property
+    def _pool(self) -> ThreadPoolExecutor:
+        return ThreadPoolExecutor(self._threads - 1, "hanafuda-batch")
+
+    def run(self, job: Job) -> None:
+        """Call `job` on slices that cover the rows once. There are many, so a faster thread takes more."""
+        each = max(1, self._rows // (self._threads * ROWS_PER_TASK))
+        self._share_out(job, self._threads * each if self._threads > 1 else 1)
+
+    def run_light(self, job: Job, rows_a_thread: int = ROWS_PER_TASK) -> None:
+        """The same for a job that costs so little a row that only a large batch is worth a thread."""
+        self._share_out(job, max(1, min(self._threads, self._rows // rows_a_thread)))
+
+    def _share_out(self, job: Job, shares: int) -> None:
+        if shares == 1:
+            job(slice(0, self._rows))
+            return
+        waiting = iter(
+            [slice(n * self._rows // shares, (n + 1) * self._rows // shares) for n in range(shares)]
+        )
+
+        def work() -> None:
+            for share in waiting:
+                job(share)
+
+        others = []
+        try:
+            for _ in range(min(self._threads, shares) - 1):
+                others.append(self._pool.submit(work))
+            work()
+        finally:  # also after Ctrl-C, no thread may still be working when the next call begins
+            wait(others)
+        for other in others:
+            other.result()
+
+    def close(self) -> None:
+        if "_pool" in vars(self):
+            vars(self).pop("_pool").shutdown()

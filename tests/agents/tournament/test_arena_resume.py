@@ -1,0 +1,108 @@
+import json
+
+import pytest
+
+import hanafuda_env
+from hanafuda_agents import arena, save
+from hanafuda_env import Game, HanafudaError
+from hanafuda_env.support.files import exclusive
+from tests.agents.support import Lowest, small_network
+from tests.support import play_out
+
+SETTINGS = {"agents": ["easy", "random", Lowest], "rounds": 1, "matches": 34, "workers": 1}
+
+
+@pytest.fixture
+def path(tmp_path):
+    return tmp_path / "arena.jsonl"
+
+
+def refusal(path, **changes):
+    before = path.read_bytes()
+    with pytest.raises(HanafudaError) as caught:
+        arena(**SETTINGS | {"record": path, "resume": True} | changes)
+    assert path.read_bytes() == before
+    assert not list(path.parent.glob("*.tmp"))
+    return str(caught.value)
+
+
+def test_a_record_cut_anywhere_resumes_to_the_same_result_and_file(path):
+    settings = SETTINGS | {"record": path, "rules": hanafuda_env.rules("koikoi", "japan", double_from=5)}
+    unbroken = arena(**settings)
+    whole = path.read_bytes()
+    ends = [place + 1 for place, byte in enumerate(whole) if byte == ord("\n")]
+    near_ends = [ends[line] + shift for line in (0, 31, 33, -1) for shift in (-2, -1, 0, 1)]
+    for length in [0, 1, 15, len(whole) // 2, *near_ends]:
+        path.write_bytes(whole[:length])
+        resumed = arena(**settings, resume=True)
+        assert resumed.pairs == unbroken.pairs
+        assert path.read_bytes() == whole
+
+
+def test_a_record_whose_keys_were_sorted_resumes(path):
+    unbroken = arena(**SETTINGS, record=path)
+    lines = path.read_text().splitlines()[:40]
+    path.write_text("".join(json.dumps(json.loads(line), sort_keys=True) + "\r\n" for line in lines))
+    assert arena(**SETTINGS, record=path, resume=True).pairs == unbroken.pairs
+
+
+def test_recorded_matches_are_not_played_again(path, monkeypatch):
+    unbroken = arena(**SETTINGS, record=path)
+    monkeypatch.delattr(Lowest, "choose")
+    assert arena(**SETTINGS, record=path, resume=True).pairs == unbroken.pairs
+
+
+@pytest.mark.parametrize(
+    ("changes", "message"),
+    [
+        ({"resume": False}, "Add --resume"),
+        ({"seed": 1}, "seed was 0, and is now 1"),
+        ({"matches": 2}, "matches was 34"),
+        ({"rounds": 2}, "rounds was 1"),
+        ({"rules": "japan"}, "rules differ"),
+        ({"agents": ["random", "easy", Lowest]}, "entrants was"),
+        ({"agents": ["easy", "random"]}, "entrants was"),
+    ],
+)
+def test_other_settings_are_refused_and_lose_nothing(path, changes, message):
+    arena(**SETTINGS, record=path)
+    assert message in refusal(path, **changes)
+
+
+def test_a_checkpoint_that_was_trained_further_is_another_agent(path):
+    checkpoint = path.with_name("agent.safetensors")
+    save(small_network(0), checkpoint)
+    arena(**SETTINGS | {"agents": [checkpoint, "easy"], "record": path})
+    save(small_network(1), checkpoint)
+    assert "entrants was" in refusal(path, agents=[checkpoint, "easy"])
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        b"notes",
+        b"notes\n",
+        b"\xff\x00\x80",
+        b'{"format": "A4"}',
+        b'{"format":2,"game":',
+        b'{"format":1,"game":"go"}',
+    ],
+)
+def test_a_foreign_file_is_refused_and_loses_nothing(path, content):
+    path.write_bytes(content)
+    assert path.name in refusal(path)
+
+
+def test_matches_that_the_arena_did_not_play_are_refused_and_kept(path):
+    record = play_out(Game(rounds=1, seed=0)).record()
+    arena(**SETTINGS, record=path)
+    record.save(path, append=True)
+    assert "more matches" in refusal(path)
+    record.save(path)
+    assert "did not write" in refusal(path)
+
+
+def test_a_record_is_not_written_by_two_arenas_at_once(path):
+    arena(**SETTINGS, record=path)
+    with exclusive(path):
+        assert "another process" in refusal(path)

@@ -1,0 +1,49 @@
+import contextlib
+import socket
+import threading
+
+import pytest
+import uvicorn
+
+import hanafuda_agents
+from hanafuda_app.web.catalogue import Offer
+from hanafuda_app.web.lobby import Lobby
+from hanafuda_app.web.routes import make_app
+from hanafuda_app.web.store import Store
+from tests.agents.support import small_network
+
+
+@pytest.fixture(scope="session")
+def checkpoints(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("checkpoints")
+    hanafuda_agents.save(small_network(), folder / "mine.safetensors")
+    return folder
+
+
+@pytest.fixture
+def lobby(tmp_path, checkpoints):
+    with (
+        contextlib.closing(Store(tmp_path)) as store,
+        contextlib.closing(Lobby(store, Offer(checkpoints))) as made,
+    ):
+        yield made
+
+
+@pytest.fixture
+def url(lobby, caplog):
+    """A server in a thread of this process, so that a test can look inside it."""
+    app = make_app(lobby, "127.0.0.1", ["https://cards.example"])
+    server = uvicorn.Server(uvicorn.Config(app, log_config=None, timeout_graceful_shutdown=1))
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        thread = threading.Thread(target=server.run, args=([listener],))
+        thread.start()
+        yield f"http://127.0.0.1:{listener.getsockname()[1]}"
+        server.should_exit = True
+        thread.join()
+    assert [record.getMessage() for record in caplog.get_records("call") if record.exc_info] == []
+
+
+@pytest.fixture(autouse=True)
+def seed(monkeypatch):
+    monkeypatch.setattr("hanafuda_app.web.lobby.resolve_seed", lambda _: 3 + 2**63)

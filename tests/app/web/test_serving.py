@@ -1,0 +1,138 @@
+"""The command, and its database."""
+
+import contextlib
+import shutil
+import socket
+import sqlite3
+import subprocess
+import sys
+
+import pytest
+
+from benchmarks.served import Served
+from hanafuda_app.web.catalogue import Offer
+from hanafuda_app.web.guard import read_origin
+from hanafuda_app.web.lobby import Lobby
+from hanafuda_app.web.requests import MESSAGES
+from hanafuda_app.web.routes import make_app
+from hanafuda_app.web.serving import serve
+from hanafuda_app.web.store import Store
+from hanafuda_env import HanafudaError, HanafudaNotice
+from tests.app.web.support import alone, mover_of, together
+from tests.support import DATA
+
+# What tests/data/tables-v1.sqlite holds.
+STORED = [
+    (["花子", "Ben"], False, (37, 23)),
+    (["Player", "hard", "hard"], False, (62, 77, 135)),
+    (["Player", "easy"], False, (2, 1)),
+    (["Ann"], True, (0, 0)),
+]
+TOKEN = "_mXCa4_K5FoAiLlLhEmIhmtZtE07-oOo"
+
+
+def test_a_match_goes_on_after_kill_9_and_the_server_ends_cleanly(tmp_path):
+    server = Served(tmp_path / "data")
+    try:
+        assert server.url.startswith("http://127.0.0.1:")
+        seats = together(server.url, game="gardening")
+        for _ in range(12):
+            mover_of(seats).move()
+        mover_of(seats)
+        server.kill()
+        server.start()
+        again = [seat.again() for seat in seats]
+        for old, new in zip(seats, again, strict=True):
+            assert all(
+                old.position[key] == new.position[key] for key in ("number", "seats", "moves", "stock")
+            )
+        assert mover_of(again).move()["type"] == "position"
+        with pytest.raises(HanafudaError, match="another process"):
+            serve(host="127.0.0.1", port=0, data=tmp_path / "data", checkpoints=None, origins=[])
+        server.process.terminate()
+        server.process.wait(30)
+        assert "Traceback" not in server.errors()
+    finally:
+        server.kill()
+
+
+def test_a_port_in_use_and_other_bad_options_get_a_message(tmp_path):
+    (tmp_path / "file").touch()
+    usual = {"host": "127.0.0.1", "port": 0, "data": tmp_path / "data", "checkpoints": None, "origins": []}
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        for changes, message in [
+            ({"port": taken.getsockname()[1]}, "is in use.*--port"),
+            ({"port": 70000}, "--port must be"),
+            ({"host": " "}, "--host is empty"),
+            ({"data": tmp_path / "file"}, "Cannot write"),
+            ({"checkpoints": tmp_path / "none"}, "no folder of checkpoints"),
+            ({"origins": ["cards.example"]}, "An origin is written"),
+        ]:
+            with pytest.raises(HanafudaError, match=message):
+                serve(**usual | changes)
+
+
+def test_an_origin_is_read_as_a_browser_states_it():
+    assert read_origin(" HTTPS://Cards.Example:443/") == "https://cards.example"
+    assert read_origin("http://[::1]:8000") == "http://[::1]:8000"
+
+
+def test_files_and_runs_are_offered_and_a_damaged_one_is_named(checkpoints, tmp_path):
+    (tmp_path / "run").mkdir()
+    shutil.copy(checkpoints / "mine.safetensors", tmp_path / "run" / "latest.safetensors")
+    shutil.copy(checkpoints / "mine.safetensors", tmp_path)
+    (tmp_path / "cut.safetensors").write_bytes(b"cut")
+    with pytest.warns(HanafudaNotice, match="cut.safetensors"):
+        assert list(Offer(tmp_path).checkpoints) == ["checkpoint:mine", "checkpoint:run"]
+
+
+def test_a_database_of_format_1_opens_whole(tmp_path):
+    shutil.copy(DATA / "tables-v1.sqlite", tmp_path / "tables.sqlite")
+    with contextlib.closing(Store(tmp_path)) as store, contextlib.closing(Lobby(store, Offer(None))) as lobby:
+        tables = [lobby.table(one.id) for one in store.tables()]
+        assert [
+            (table.summary()["names"], table.is_waiting, table._game.scores) for table in tables
+        ] == STORED
+        assert tables[0].seat_of(TOKEN) == 0
+
+
+def test_a_later_or_damaged_database_is_refused_and_left_alone(tmp_path):
+    path = tmp_path / "tables.sqlite"
+    with contextlib.closing(sqlite3.connect(path)) as later:
+        later.execute("PRAGMA user_version = 2")
+    for content, message in [(path.read_bytes(), "format version 2"), (b"no database" * 100, "Cannot open")]:
+        path.write_bytes(content)
+        with pytest.raises(HanafudaError, match=message):
+            Store(tmp_path)
+        assert path.read_bytes() == content
+
+
+def test_the_manual_names_every_route_and_message(lobby, url):
+    manual = (DATA.parents[1] / "docs" / "server.md").read_text("utf-8")
+    routes = [route.path.replace("{key}", "ID") for route in make_app(lobby).routes if "/api/" in route.path]
+    seat = alone(url)
+    names = [*MESSAGES, *seat.seated, *seat.position, *seat.position["seats"][0]]
+    assert len(routes) == 7 and [route for route in routes if f"{route}`" not in manual] == []
+    assert [name for name in names if f"`{name}`" not in manual] == []
+
+
+WARMED = """
+import random
+from numba.core import compiler_lock
+from hanafuda_app.web import positions, thinking
+from hanafuda_env import Game
+from hanafuda_env.core.registry import GAMES
+
+thinking.warm_up()
+compiler_lock.global_compiler_lock.acquire = None
+for name in GAMES:
+    game, rng = Game(name, rounds=8, seed=1), random.Random(0)
+    while not game.is_over:
+        game.step(rng.choice(game.legal_actions()))
+        positions.position(game.view(game.player or 0), ["a"] * game.players, 0, game.is_over)
+"""
+
+
+def test_once_warmed_up_no_table_waits_for_the_compiler_that_a_bot_may_be_using():
+    done = subprocess.run([sys.executable, "-c", WARMED], capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr

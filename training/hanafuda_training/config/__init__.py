@@ -1,0 +1,1 @@
+"""The training config: its keys, the list of learners, and loading it."""

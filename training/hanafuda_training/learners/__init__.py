@@ -1,0 +1,1 @@
+"""The learning algorithms, a file each. config/learners.py lists them."""

@@ -1,0 +1,49 @@
+"""The network that a run starts with: one of ours or the user's, new or with a checkpoint's weights."""
+
+import torch
+from torch import nn
+
+import hanafuda_agents
+from hanafuda_agents.networks.dense import build_network
+from hanafuda_agents.players.network import NetworkAgent, users_network
+from hanafuda_env.envs.matches import Matches
+from hanafuda_env.support.errors import HanafudaError, brief, found_in
+from hanafuda_training.config.schema import Config
+
+
+def new_network(config: Config) -> nn.Module:
+    setup, version, table = config.setup(), config.observation_version, config.network
+    if table.shape:
+        return build_network(setup, version, table.shape)
+    with found_in("network.kind"):
+        network, matches = users_network(table.kind, table.options), Matches(setup, range(3))
+        trial = NetworkAgent(network, False, version, None)
+        trial.name = table.kind
+        value = trial.run_network(*matches.observe(matches.rows, version=version))[1]
+        if not isinstance(value, torch.Tensor) or value.numel() != len(matches.rows):
+            raise HanafudaError(f"{table.kind} must return (logits, value), with one value a decision.")
+        if not any(one.requires_grad for one in network.parameters()):
+            raise HanafudaError(f"{table.kind} has no parameters to train.")
+    return network
+
+
+def starting_network(config: Config) -> nn.Module:
+    """The network of the agent that `start` names, which must have the config's shape."""
+    with found_in("start"):
+        if not config.network.shape:
+            agent = hanafuda_agents.load(config.start, network=new_network(config))
+        else:
+            agent = hanafuda_agents.load(config.start)
+        if not isinstance(agent, NetworkAgent):
+            raise HanafudaError(f"{brief(config.start)} has no weights. Name a checkpoint, or champion.")
+        agent.prepare_for_setup(config.setup())
+        shape = getattr(agent.network, "shape", None) if config.network.shape else None
+        if (shape, agent.observation_version) != (config.network.shape, config.observation_version):
+            keys = ", ".join(f"network.{key} = {value}" for key, value in shape or ())
+            needs = (
+                f"set {keys} and observation_version = {agent.observation_version}"
+                if keys
+                else "it is not of ours"
+            )
+            raise HanafudaError(f"{brief(config.start)} has another network than the config: {needs}.")
+    return agent.network

@@ -1,0 +1,1 @@
+"""Playing the matches that a learner learns from. It imports no learner."""

@@ -1,0 +1,1 @@
+"""One training run: its loop, its folder, its evaluations and its curves."""
