@@ -1,4 +1,4 @@
-"""Draw docs/images/ladder.svg from the table of matches in docs/benchmarks.md: python benchmarks/ladder.py"""
+"""Draw docs/images/ladder.svg from the table of matches in docs/reference/benchmarks.md."""
 
 import io
 import re
@@ -17,7 +17,7 @@ BOT_COLOUR = "#5d6d7e"
 
 
 def main() -> None:
-    rows = ROW.findall((DOCS / "benchmarks.md").read_text("utf-8"))
+    rows = ROW.findall((DOCS / "reference/benchmarks.md").read_text("utf-8"))
     names = sorted({name for row in rows for name in row[:2]})
     results = {
         (names.index(a), names.index(b)): (float(won) / 100, int(matches.replace(",", "")))

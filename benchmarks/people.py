@@ -1,6 +1,6 @@
 """How often each agent makes the move that a person made: python benchmarks/people.py [AGENT]...
 
-The people's matches are in the folder that HANAFUDA_HUMAN_GAMES names; see docs/importing.md.
+The people's matches are in the folder that HANAFUDA_HUMAN_GAMES names; see docs/reference/importing.md.
 It prints a Markdown table, a row as soon as it is measured.
 """
 

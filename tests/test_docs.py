@@ -13,11 +13,12 @@ from hanafuda_env.support.schema import Schema
 from hanafuda_training.config.schema import Config
 
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 
 
 def page(name):
-    return (ROOT / "docs" / f"{name}.md").read_text("utf-8")
+    folder = "games" if name in GAMES else "reference"
+    return (ROOT / "docs" / folder / f"{name}.md").read_text("utf-8")
 
 
 def config_rows(model=Config, prefix=""):
@@ -71,6 +72,8 @@ def test_the_bots_default_budgets_are_as_stated():
 
 def examples():
     for path in PAGES:
+        if path.stem == "add-a-game":  # its blocks make one module, which has tests of its own
+            continue
         for number, code in enumerate(re.findall(r"```python\n(.*?)```", path.read_text("utf-8"), re.DOTALL)):
             yield pytest.param(code, id=f"{path.stem}-{number}")
 

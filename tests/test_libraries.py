@@ -81,7 +81,7 @@ def test_an_example_uses_public_names_only(name):
 def test_the_manuals_agent_brings_a_stock_sb3_model_into_the_arena(write_module):
     from sb3_contrib import MaskablePPO
 
-    page = (EXAMPLES.parent / "docs" / "libraries.md").read_text("utf-8")
+    page = (EXAMPLES.parent / "docs/reference/libraries.md").read_text("utf-8")
     write_module("mine", re.search(r"```python\n(.*?)```", page, re.DOTALL)[1])
     MaskablePPO("MlpPolicy", gymnasium.make("hanafuda_agents:KoiKoi-v0")).save("model.zip")
     results = hanafuda_agents.arena(["mine:Maskable,path=model.zip", "easy"], rounds=1, matches=4, workers=1)

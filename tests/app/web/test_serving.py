@@ -108,7 +108,7 @@ def test_a_later_or_damaged_database_is_refused_and_left_alone(tmp_path):
 
 
 def test_the_manual_names_every_route_and_message(lobby, url):
-    manual = (DATA.parents[1] / "docs" / "server.md").read_text("utf-8")
+    manual = (DATA.parents[1] / "docs/reference/server.md").read_text("utf-8")
     routes = [route.path.replace("{key}", "ID") for route in make_app(lobby).routes if "/api/" in route.path]
     seat = alone(url)
     names = [*MESSAGES, *seat.seated, *seat.position, *seat.position["seats"][0]]

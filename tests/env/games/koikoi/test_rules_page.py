@@ -1,4 +1,4 @@
-"""docs/rules.md says what the code does."""
+"""docs/games/koikoi.md says what the code does."""
 
 import re
 import tomllib
@@ -8,7 +8,7 @@ import hanafuda_env
 from hanafuda_env.games.koikoi.rules import KoiKoiYaku
 from tests.env.games.koikoi import oracle
 
-PAGE = (Path(__file__).parents[4] / "docs" / "rules.md").read_text(encoding="utf-8")
+PAGE = (Path(__file__).parents[4] / "docs/games/koikoi.md").read_text(encoding="utf-8")
 PRESETS = ("classic", "bonus", "japan")
 
 
