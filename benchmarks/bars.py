@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NoReturn
 
-from hanafuda_agents.tournament.results import Pair
+from hanafuda_agents.tournament.rows import Pair
 from hanafuda_app.commands.reports import guarded
 from hanafuda_env.support.errors import one_of
 from hanafuda_training.exploits import Exploit

@@ -11,7 +11,7 @@ from pathlib import Path
 from bars import Bar, report_parts, win_rate
 
 import hanafuda_agents
-from hanafuda_agents.tournament.results import Pair
+from hanafuda_agents.tournament.rows import Pair
 
 SEED = 20261227  # never used for tuning
 PRESETS = ("classic", "bonus", "japan")

@@ -79,6 +79,7 @@ MOVED = {
     "hanafuda_agents.choices": "hanafuda_agents.search.equivalent_actions",
     "hanafuda_agents.cluster": "hanafuda_agents.jobs.cluster",
     "hanafuda_agents.duels": "hanafuda_agents.episodes",
+    "hanafuda_agents.duels:Duels": "hanafuda_agents.episodes:Episodes",
     "hanafuda_agents.lazy": "hanafuda_agents.networks.public",
     "hanafuda_agents.master": "hanafuda_agents.players.search",
     "hanafuda_agents.networks:Network": "hanafuda_agents.networks.dense:Network",

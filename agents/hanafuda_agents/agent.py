@@ -1,18 +1,17 @@
 """What an agent is, and how it is asked for actions."""
 
+import contextlib
 import functools
 import random
-import traceback
-from collections.abc import Mapping
-from pathlib import Path
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from hanafuda_agents.user_code import describe
 from hanafuda_env import Game, HanafudaError, Record, View
 from hanafuda_env.core.game import illegal_action
-from hanafuda_env.core.position import Position
 from hanafuda_env.core.setup import Setup
 from hanafuda_env.envs.batch import Batch
 from hanafuda_env.envs.matches import Matches, Rows
@@ -88,13 +87,33 @@ class Agent:
 
     def policy(self, view: View | Game) -> NDArray[np.float64]:
         """A probability for each action; by default all of it on the action that `choose` gives."""
-        given = self.visible_position(view)
-        probabilities = np.zeros(given.setup.spec.num_actions)
-        probabilities[_legal_choice(self, given, self.choose(given))] = 1
+        visible = self.visible_position(view)
+        probabilities = np.zeros(visible.setup.spec.num_actions)
+        probabilities[_legal_choice(self, visible, self.choose(visible))] = 1
         return probabilities
 
-    def visible_position(self, position: object) -> Position:
-        """What this agent may be shown of a position in which it has to move."""
+    # The rest is the project's internal interface. The long names keep clear of a subclass's own.
+
+    def prepare_for_setup(self, setup: Setup) -> None:
+        """Hook: called before play. Load what the setup needs, or refuse it with a HanafudaError."""
+
+    def act_in_matches(self, matches: Matches, rows: Rows) -> Rows:
+        """Hook: an action for the mover of each match in `rows`. By default, `choose` is asked for each.
+
+        `matches` holds every card, so a fair agent that overrides this must keep to what each mover knows.
+        """
+        return np.array([checked_act(self, matches.game(row)) for row in rows], np.int64)
+
+    def reported_options(self) -> Mapping[str, Any]:
+        """Hook: the options that results and arena records show. By default, those given to `load`."""
+        return dict(vars(self).get("_loaded_with", {}))
+
+    def weights_fingerprint(self) -> str:
+        """Hook: a text that changes when the agent does under one name, so that resuming can refuse that."""
+        return ""
+
+    def visible_position(self, position: object) -> Any:
+        """The mover's View of a position; with `sees_all`, a Game that tells nothing of the later deals."""
         if not isinstance(position, Game | View):
             raise HanafudaError(f"Expected a view or a game, not {brief(position)}.")
         if position.player is None:
@@ -114,21 +133,19 @@ class Agent:
         return position
 
     def draw_internal_seed(self) -> int:
+        """A seed for this package's own random choices, which leaves `rng` as it is."""
         return int(self._own_rng.bit_generator.random_raw())
 
-    def act_in_matches(self, matches: Matches, rows: Rows) -> Rows:
-        return np.array([checked_act(self, matches.game(row)) for row in rows], np.int64)
 
-    def prepare_for_setup(self, setup: Setup) -> None:
-        """Get ready for a table, or refuse it."""
-
-    def weights_fingerprint(self) -> str:
-        """Changes when the agent does under the same name and options, as a retrained checkpoint does."""
-        return ""
-
-    def reported_options(self) -> Mapping[str, Any]:
-        """What it was loaded with, defaults included, for reports."""
-        return dict(vars(self).get("_loaded_with", {}))
+@contextlib.contextmanager
+def blaming(agent: Agent, passing: type[HanafudaError] = HanafudaError) -> Iterator[None]:
+    """Turn what an agent's code raises into an AgentError that names it, unless it is a `passing` error."""
+    try:
+        yield
+    except passing:
+        raise
+    except (Exception, SystemExit) as error:
+        raise AgentError(f"The agent {agent.name} raised {describe(error)}") from error
 
 
 def _legal_choice(agent: Agent, position: Any, choice: object) -> int:
@@ -143,28 +160,13 @@ def _legal_choice(agent: Agent, position: Any, choice: object) -> int:
 def checked_act(agent: Agent, game: Game) -> int:
     """The agent's legal action, or an AgentError that names it and carries the record."""
     try:
-        given = agent.visible_position(game)
-        if type(agent).act is Agent.act:
-            return _legal_choice(agent, game, agent.choose(given))
-        # An agent that overrides act() wants a Game, so a fair one gets a made-up one.
-        world: Any = given.sample(agent.draw_internal_seed()) if isinstance(given, View) else given
-        return _legal_choice(agent, game, agent.act(world))
+        with blaming(agent, passing=AgentError):
+            visible = agent.visible_position(game)
+            if type(agent).act is Agent.act:
+                return _legal_choice(agent, game, agent.choose(visible))
+            # An agent that overrides act() wants a Game, so a fair one gets a sampled world.
+            world = visible.sample(agent.draw_internal_seed()) if isinstance(visible, View) else visible
+            return _legal_choice(agent, game, agent.act(world))
     except AgentError as error:
         error.record = error.record or (game.record() if game.has_record else None)
         raise
-    except (Exception, SystemExit) as error:
-        message = f"The agent {agent.name} raised {describe(error)}"
-        raise AgentError(message, game.record() if game.has_record else None) from error
-
-
-def describe(error: BaseException) -> str:
-    """An exception from a user's code in one line, with the place that raised it."""
-    frames = traceback.extract_tb(error.__traceback__)
-    ours = [
-        frame
-        for frame in frames
-        if "hanafuda_agents" not in frame.filename and "<frozen" not in frame.filename
-    ]
-    theirs = [frame for frame in ours if "site-packages" not in frame.filename] or ours
-    place = f" ({Path(theirs[-1].filename).name}, line {theirs[-1].lineno})" if theirs else ""
-    return f"{type(error).__name__}: {str(error)[:500]}{place}."

@@ -1,4 +1,4 @@
-"""Matches of a learner against an opponent that moves by itself: the core of the Gymnasium environments."""
+"""What the Gymnasium environments share: matches of one learner against an opponent that moves by itself."""
 
 import math
 from typing import Any
@@ -18,7 +18,7 @@ from hanafuda_env.support.seeds import derive_seed, resolve_seed
 Flags = NDArray[np.bool_]
 
 
-class Duels:
+class Episodes:
     def __init__(
         self,
         size: int,

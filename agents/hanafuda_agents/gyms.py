@@ -10,7 +10,7 @@ from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 from numpy.typing import NDArray
 
-from hanafuda_agents.episodes import Duels
+from hanafuda_agents.episodes import Episodes
 from hanafuda_env import Game, HanafudaError
 from hanafuda_env.envs.batch import MAX_ENVS
 from hanafuda_env.envs.matches import Rows, as_actions
@@ -25,17 +25,17 @@ _METADATA = {"render_modes": list(RENDER_MODES), "render_fps": RENDER_FPS}
 _AUTORESET_MODES = AutoresetMode.NEXT_STEP, AutoresetMode.DISABLED
 
 
-def _duels(size: int, options: dict[str, Any], *others: str) -> Duels:
-    known = list(inspect.signature(Duels).parameters)[1:]
+def _new_episodes(size: int, options: dict[str, Any], *others: str) -> Episodes:
+    known = list(inspect.signature(Episodes).parameters)[1:]
     for key in options:
         if key not in known:
             raise unknown("option", key, [*known, "render_mode", "mask_in_observation", *others])
-    return Duels(size, **options)
+    return Episodes(size, **options)
 
 
-def _spaces(duels: Duels, with_mask: bool) -> tuple[spaces.Space[Any], spaces.Space[Any]]:
-    actions = duels.setup.spec.num_actions
-    tensor = spaces.Box(*duels.layout.bounds(), dtype=np.float32)
+def _spaces(episodes: Episodes, with_mask: bool) -> tuple[spaces.Space[Any], spaces.Space[Any]]:
+    actions = episodes.setup.spec.num_actions
+    tensor = spaces.Box(*episodes.layout.bounds(), dtype=np.float32)
     both = spaces.Dict(observation=tensor, action_mask=spaces.Box(0, 1, (actions,), np.int8))
     return both if with_mask else tensor, spaces.Discrete(actions)
 
@@ -59,7 +59,7 @@ def _autoreset_mode(given: object) -> AutoresetMode:
 
 
 class GymEnv(gymnasium.Env[Observation, Any]):
-    """An episode is a match. The options are those of `Duels`."""
+    """An episode is a match. The options are those of `Episodes`."""
 
     metadata = _METADATA
 
@@ -68,7 +68,7 @@ class GymEnv(gymnasium.Env[Observation, Any]):
     ) -> None:
         self.render_mode = check_render_mode(render_mode)
         self._with_mask = flag("mask_in_observation", mask_in_observation)
-        self._duels = _duels(1, options)
+        self._duels = _new_episodes(1, options)
         self.observation_space, self.action_space = _spaces(self._duels, self._with_mask)
 
     @property
@@ -130,7 +130,7 @@ class GymVectorEnv(VectorEnv[Observation, Any, NDArray[Any]]):
         self._with_mask = flag("mask_in_observation", mask_in_observation)
         self.autoreset_mode = _autoreset_mode(autoreset_mode)
         self.metadata = {**self.metadata, "autoreset_mode": self.autoreset_mode}
-        self._duels = _duels(self.num_envs, options, "autoreset_mode")
+        self._duels = _new_episodes(self.num_envs, options, "autoreset_mode")
         self.single_observation_space, self.single_action_space = _spaces(self._duels, self._with_mask)
         self.observation_space = batch_space(self.single_observation_space, self.num_envs)
         self.action_space = batch_space(self.single_action_space, self.num_envs)

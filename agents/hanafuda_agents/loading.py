@@ -1,6 +1,5 @@
 """From an agent's name, such as `hard,simulations=2000`, a path or `module:attribute`, to the agent."""
 
-import importlib
 import inspect
 import os
 import re
@@ -10,8 +9,9 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
-from hanafuda_agents.agent import Agent, describe
+from hanafuda_agents.agent import Agent
 from hanafuda_agents.players.bots import BOTS
+from hanafuda_agents.user_code import IMPORT_PATH, describe, import_named
 from hanafuda_env.support.errors import HanafudaError, brief, flag, unknown
 from hanafuda_env.support.files import as_path, is_file
 from hanafuda_env.support.seeds import resolve_seed
@@ -20,7 +20,6 @@ LATEST = "latest.safetensors"
 SHIPPED = ("champion", "master")
 
 _SEARCH_OPTIONS = ("search", "simulations")
-IMPORT_PATH = re.compile(r"(?!\d)\w+(\.\w+)*:(?!\d)\w+(\.\w+)*")
 _WORDS = re.compile(r"""\[[^][="']*\]""")  # no options: their commas would be ambiguous
 _BARE_FRACTION = re.compile(r"[+-]?\.[0-9]+")
 
@@ -40,27 +39,6 @@ def read_value(text: str) -> Any:
             return [read_value(word) for word in text[1:-1].split(",") if word.strip()]
         return float(text) if _BARE_FRACTION.fullmatch(text) else text
     return value
-
-
-def import_named(path: str) -> Any:
-    """The object that `module:attribute` names. The working directory is searched too."""
-    if not IMPORT_PATH.fullmatch(path):
-        raise HanafudaError(f"Expected module:attribute, not {brief(path)}.")
-    module_name, attributes = path.split(":")
-    if str(Path.cwd()) not in sys.path:
-        sys.path.insert(0, str(Path.cwd()))
-    importlib.invalidate_caches()
-    try:
-        found: Any = importlib.import_module(module_name.removesuffix(".py"))
-    except (Exception, SystemExit) as error:
-        raise HanafudaError(f"Cannot import {module_name}: {describe(error)}") from error
-    for attribute in attributes.split("."):
-        if not hasattr(found, attribute):
-            raise unknown(
-                f"name in {module_name}:", attribute, [name for name in dir(found) if name[0] != "_"]
-            )
-        found = getattr(found, attribute)
-    return found
 
 
 def _split_options(text: str) -> tuple[str, dict[str, Any]]:

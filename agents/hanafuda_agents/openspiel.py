@@ -1,4 +1,4 @@
-"""OpenSpiel's bots as agents. It needs the openspiel extra; docs/libraries.md describes it."""
+"""OpenSpiel's bots as agents. It needs the openspiel extra; docs/reference/libraries.md describes it."""
 
 from collections.abc import Callable, Mapping
 from typing import Any
@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hanafuda_agents.agent import Agent
-from hanafuda_agents.networks.afterstates.equity import first_guess, terms_of
+from hanafuda_agents.networks.afterstates.equity import prior_table
 from hanafuda_env import Game, HanafudaError, View
 from hanafuda_env.core.setup import Setup
 from hanafuda_env.engine.afterstates import LEAD_CAP, ROUNDS_CAP, lead_in_units
@@ -60,17 +60,13 @@ class _RoundRollouts:
             ended = game.advance(legal[int(self._rng.random() * len(legal))])[0]
         if game.is_over:
             return game.last_rewards(for_win=True)
-        table = _standings(game.setup)[min(game.rounds - game.round, ROUNDS_CAP - 1)]
+        equity = prior_table(game.setup)[min(game.rounds - game.round, ROUNDS_CAP - 1)]
         scores, dealer, unit = game.scores, game.dealer, game.setup.spec.lead_unit
         leads = [lead_in_units(scores, game.sides, seat, unit) for seat in range(game.players)]
         return [
-            table[int(seat == dealer), LEAD_CAP + min(max(lead, -LEAD_CAP), LEAD_CAP)]
+            equity[int(seat == dealer), LEAD_CAP + min(max(lead, -LEAD_CAP), LEAD_CAP)]
             for seat, lead in enumerate(leads)
         ]
-
-
-def _standings(setup: Setup) -> NDArray[np.float32]:
-    return first_guess(terms_of(setup))
 
 
 class ISMCTS(BotAgent):
@@ -110,7 +106,7 @@ class ISMCTS(BotAgent):
         return bot
 
     def prepare_for_setup(self, setup: Setup) -> None:
-        _standings(setup)
+        prior_table(setup)
 
     def reported_options(self) -> Mapping[str, Any]:
         return {key: getattr(self, key) for key in ("simulations", "uct_c", "rollouts", "horizon", "final")}

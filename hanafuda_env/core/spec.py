@@ -1,5 +1,6 @@
 """What the Python side needs to know of a game. The compiled side is engine/interface.py."""
 
+import functools
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -12,7 +13,7 @@ from hanafuda_env.cards import DECK
 from hanafuda_env.core.columns import Columns
 from hanafuda_env.core.events import Event
 from hanafuda_env.core.layouts import Codebook, Layout, Piles
-from hanafuda_env.core.narrator import Narrator, PlainNarrator
+from hanafuda_env.core.narrator import Narrator, PlainNarrator, joined
 from hanafuda_env.engine import interface
 from hanafuda_env.support.errors import HanafudaError
 
@@ -94,7 +95,12 @@ class GameSpec:
             self.codebook, "afterstates, which observation version 1, champion and master need"
         )
 
+    @functools.cached_property
+    def _missing_strategy(self) -> list[str]:
+        return [
+            f"`{one.__name__}`" for one in interface.STRATEGY if not interface.is_supplied(one, self.state)
+        ]
+
     def require_strategy(self) -> None:
-        for declaration in interface.STRATEGY:
-            what = f"`{declaration.__name__}`, which every bot but random needs"
-            self.require(interface.supplied(declaration, self.state), what)
+        if self._missing_strategy:
+            self.require(None, f"{joined(self._missing_strategy, 'or')}, which every bot but random needs")

@@ -138,9 +138,9 @@ class View(Position):
             return []
         return list(from_bits(single.legal(self._states, self._setup.compiled_rules)))
 
-    def equivalence_key(self, action: int, likeness: object) -> object:
-        """Equal for legal actions that play alike. `likeness` is so for cards that score alike."""
-        return likeness
+    def equivalence_key(self, action: int, card_key: object) -> object:
+        """Equal for legal actions that play alike. `card_key` is equal for cards that score alike."""
+        return card_key
 
     def observation(self, version: int = 0) -> NDArray[np.float32]:
         """The tensor that the environments give this seat."""

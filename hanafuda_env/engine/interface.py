@@ -39,9 +39,8 @@ def supplies(declaration: Function, dtype: np.dtype[np.void]) -> Callable[[Funct
     return register
 
 
-def supplied(declaration: Callable[..., Any], dtype: np.dtype[np.void]) -> Callable[..., Any] | None:
-    """The function that the game whose states have `dtype` gave for `declaration`, if it gave one."""
-    return _supplied.get((declaration, numba.from_dtype(dtype)))
+def is_supplied(declaration: Callable[..., Any], dtype: np.dtype[np.void]) -> bool:
+    return (declaration, numba.from_dtype(dtype)) in _supplied
 
 
 # The rules and the observation.

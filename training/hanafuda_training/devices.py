@@ -3,8 +3,8 @@
 import torch
 from torch import Tensor, nn
 
-from hanafuda_agents.networks.afterstates.kernels import ILLEGAL
-from hanafuda_agents.networks.dense import OWN_NETWORKS
+from hanafuda_agents.networks.base import is_built_in
+from hanafuda_agents.networks.kinds import ILLEGAL
 from hanafuda_env.support.errors import HanafudaError
 from hanafuda_training.config.schema import Config
 
@@ -33,7 +33,7 @@ def run_network(network: nn.Module, observation: Tensor, mask: Tensor) -> tuple[
     """Compute in the precision that the observations are stored in. Weights and results stay float32."""
     with torch.autocast(observation.device.type, torch.bfloat16, enabled=observation.dtype == torch.bfloat16):
         logits, value = network(observation, mask)
-    if type(network) not in OWN_NETWORKS:  # a user's need not mask
+    if not is_built_in(network):  # a user's need not mask
         logits, value = (
             logits.float().reshape(mask.shape).masked_fill(~mask, ILLEGAL),
             value.reshape(len(mask)),

@@ -1,1 +1,1 @@
-"""Questions about play, answered as pandas tables. docs/analysis.md describes them."""
+"""Questions about play: advice on a move, reviews, playouts and estimates. See docs/reference/analysis.md."""

@@ -4,10 +4,10 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from hanafuda_agents.agent import Agent, AgentError, describe
+from hanafuda_agents.agent import Agent, AgentError, blaming
 from hanafuda_agents.analysis.advice import DEFAULT_ADVISER, Adviser
 from hanafuda_agents.loading import load
-from hanafuda_env import Game, HanafudaError, View, card_name
+from hanafuda_env import Game, View, card_name
 from hanafuda_env.support.errors import from_extra
 
 if TYPE_CHECKING:
@@ -15,12 +15,8 @@ if TYPE_CHECKING:
 
 
 def _probabilities(agent: Agent, position: View | Game) -> Any:
-    try:
+    with blaming(agent):
         given = np.asarray(agent.policy(position), np.float64)
-    except HanafudaError:
-        raise
-    except (Exception, SystemExit) as error:
-        raise AgentError(f"The agent {agent.name} raised {describe(error)}") from error
     size = position.setup.spec.num_actions
     if given.shape != (size,):
         raise AgentError(f"The policy of {agent.name} must be {size} numbers, not the shape {given.shape}.")
@@ -41,7 +37,7 @@ def analyse(position: View | Game, agent: Any = DEFAULT_ADVISER) -> "pandas.Data
     """
     pandas = from_extra("pandas", "notebooks")
     judge = load(agent, seed=0)
-    given: Any = judge.visible_position(position)
+    given = judge.visible_position(position)
     judge.prepare_for_setup(given.setup)
     view = given if isinstance(given, View) else given.view(given.player)
     legal, seed = view.legal_actions(), judge.draw_internal_seed()
@@ -49,7 +45,7 @@ def analyse(position: View | Game, agent: Any = DEFAULT_ADVISER) -> "pandas.Data
     if callable(getattr(judge, "chances", None)):
         chances = Adviser(judge, seed).advise(view).chances
     judge.reseed(seed)
-    table = pandas.DataFrame(
+    frame = pandas.DataFrame(
         {
             "name": [view.setup.spec.action_name(action) for action in legal],
             "probability": _probabilities(judge, given)[legal],
@@ -58,4 +54,4 @@ def analyse(position: View | Game, agent: Any = DEFAULT_ADVISER) -> "pandas.Data
         },
         index=pandas.Index(legal, name="action"),
     )
-    return table.sort_values(["chance", "probability"], ascending=False)
+    return frame.sort_values(["chance", "probability"], ascending=False)

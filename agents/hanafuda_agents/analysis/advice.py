@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from hanafuda_agents import loading
-from hanafuda_agents.agent import AgentError, describe
+from hanafuda_agents.agent import AgentError, blaming
 from hanafuda_agents.search.equivalent_actions import choices
 from hanafuda_env import HanafudaError, View
 
@@ -40,12 +40,8 @@ class Adviser:
     def _estimates(self, view: View) -> dict[int, float]:
         self.agent.prepare_for_setup(view.setup)
         self.agent.reseed(self._seed)
-        try:
+        with blaming(self.agent):
             given = np.asarray(self.agent.chances(view), np.float64)
-        except HanafudaError:
-            raise
-        except (Exception, SystemExit) as error:
-            raise AgentError(f"The agent {self.name} raised {describe(error)}") from error
         legal, size = view.legal_actions(), view.setup.spec.num_actions
         if given.shape != (size,) or not np.allclose(given[legal], given[legal].clip(0, 1), atol=1e-6):
             raise AgentError(

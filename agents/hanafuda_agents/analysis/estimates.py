@@ -1,4 +1,4 @@
-"""Means of a table's columns, with intervals that allow for rows which belong together."""
+"""Means of a DataFrame's columns, with intervals that allow for rows which belong together."""
 
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any

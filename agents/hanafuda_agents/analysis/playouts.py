@@ -97,7 +97,7 @@ def playouts(
     """The mover's results when it takes `actions` and the agent plays on for every seat.
 
     A world keeps a Game's hands, draws a view's hidden ones, and has its own stock and later deals. The
-    worlds do not depend on `actions` or `agent`, so the difference of two tables is a paired comparison.
+    worlds do not depend on `actions` or `agent`, so the difference of two results is a paired comparison.
     """
     pandas = from_extra("pandas", "notebooks")
     starts, seed = _read_positions(positions), resolve_seed(seed)

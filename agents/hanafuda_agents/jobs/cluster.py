@@ -22,16 +22,16 @@ from hanafuda_env.version import __version__
 
 ANSWER_SECONDS = 3
 RETRIES = 8  # of a job whose worker was lost
-PATIENCE_SECONDS = 300  # without a node that could take a job; an autoscaler needs a few minutes
+NODE_WAIT_SECONDS = 300  # without a node that could take a job; an autoscaler needs a few minutes
 
 _ADDRESS = re.compile(r"(?P<host>[\w.-]{1,253}|\[[0-9a-fA-F:.]+\]):(?P<port>[0-9]{1,5})")
-_GREETING = b"PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n" + bytes([0, 0, 0, 4, 0, 0, 0, 0, 0])
+_HTTP2_PREFACE = b"PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n" + bytes([0, 0, 0, 4, 0, 0, 0, 0, 0])
 _SETTINGS_FRAME = 4
 
 _unpacked: dict[str, Any] = {}  # in a worker: what the jobs of its latest call share
 
 
-def _knock(address: str) -> None:
+def _check_reachable(address: str) -> None:
     """Ray retries a wrong address for minutes. Its head speaks HTTP/2, and so answers a greeting at once."""
     parts = _ADDRESS.fullmatch(address)
     if not parts or not 0 < int(parts["port"]) < 2**16:
@@ -39,11 +39,11 @@ def _knock(address: str) -> None:
     try:
         with socket.create_connection(
             (parts["host"].strip("[]"), int(parts["port"])), ANSWER_SECONDS
-        ) as line:
+        ) as connection:
             if os.environ.get("RAY_USE_TLS", "").lower() in ("1", "true"):
                 return
-            line.sendall(_GREETING)
-            with line.makefile("rb") as answer:
+            connection.sendall(_HTTP2_PREFACE)
+            with connection.makefile("rb") as answer:
                 if answer.read(4)[3:] == bytes([_SETTINGS_FRAME]):
                     return
         reason = "what answers there is not its head"
@@ -52,7 +52,7 @@ def _knock(address: str) -> None:
     raise HanafudaError(f"Cannot reach a Ray cluster at {address}: {reason}.")
 
 
-def _gist(error: BaseException) -> str:
+def _first_line(error: BaseException) -> str:
     lines = str(error).strip().splitlines() or [""]
     return f"{type(error).__name__}: {lines[0][:300]}"
 
@@ -79,7 +79,7 @@ def _pack(value: object) -> bytes:
         try:
             return bytes(cloudpickle.dumps(value))
         except Exception as error:
-            raise HanafudaError(f"The work cannot be sent to the cluster. {_gist(error)}") from error
+            raise HanafudaError(f"The work cannot be sent to the cluster. {_first_line(error)}") from error
 
 
 def _work(version: str, call: str, shared: bytes, job: bytes) -> bytes:
@@ -110,19 +110,21 @@ class Cluster:
             return
         lack = f"The cluster has no node with {cpus} CPU{'s' * (cpus > 1)}"
         warnings.warn(f"{lack}. Waiting for one.", HanafudaNotice, stacklevel=2)
-        wish = self._task.options(num_cpus=cpus).remote("", "", b"", b"")  # for an autoscaler to see
-        deadline = time.monotonic() + PATIENCE_SECONDS
+        request = self._task.options(num_cpus=cpus).remote("", "", b"", b"")  # for an autoscaler to see
+        deadline = time.monotonic() + NODE_WAIT_SECONDS
         while max(self._sizes(), default=0) < cpus:
             if time.monotonic() > deadline:
-                self._ray.cancel(wish)
-                raise HanafudaError(f"{lack}, and none came in {PATIENCE_SECONDS} s.")
+                self._ray.cancel(request)
+                raise HanafudaError(f"{lack}, and none came in {NODE_WAIT_SECONDS} s.")
             time.sleep(1)
 
     def _result(self, reference: Any) -> Any:
         try:
             return cloudpickle.loads(self._ray.get(reference))
         except self._ray.exceptions.RayError as error:
-            return HanafudaError(f"A job failed on the cluster. {_gist(getattr(error, 'cause', error))}")
+            return HanafudaError(
+                f"A job failed on the cluster. {_first_line(getattr(error, 'cause', error))}"
+            )
 
     def each(
         self,
@@ -182,12 +184,12 @@ def connected(address: str | None) -> Iterator[Cluster | None]:
         return
     if address == "auto":
         address = _last_started()
-    _knock(address)
+    _check_reachable(address)
     try:
         try:
             ray.init(address, logging_level=logging.ERROR, log_to_driver=False)
         except Exception as error:
-            raise HanafudaError(f"Cannot join the Ray cluster at {address}. {_gist(error)}") from error
+            raise HanafudaError(f"Cannot join the Ray cluster at {address}. {_first_line(error)}") from error
         yield Cluster(ray)
     finally:
         ray.shutdown()

@@ -1,4 +1,4 @@
-"""Checkpoints: a network's weights with the game that it plays. docs/formats.md describes the header."""
+"""Checkpoints: a network's weights with its setup. docs/reference/formats.md describes the header."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
@@ -9,8 +9,7 @@ import torch
 from pydantic import Field, JsonValue
 from torch import Tensor, nn
 
-from hanafuda_agents.networks.afterstates.network import AfterstateNetwork
-from hanafuda_agents.networks.dense import OWN_NETWORKS, build_network
+from hanafuda_agents.networks.base import BuiltInNetwork, build_network, is_built_in
 from hanafuda_agents.networks.kinds import Shape
 from hanafuda_agents.networks.tensor_files import read_tensors, write_tensors
 from hanafuda_env.core.registry import GAMES
@@ -20,7 +19,7 @@ from hanafuda_env.support.schema import Schema, Switch, Whole
 from hanafuda_env.version import __version__
 
 CHECKPOINT_FORMAT = 1
-_HARMLESS_WEIGHTS = 4_000_000  # building fewer is quicker than starting torch's meta device
+_SMALL_NETWORK_WEIGHTS = 4_000_000  # building fewer is quicker than starting torch's meta device
 
 
 class _Header(Schema):
@@ -61,17 +60,21 @@ def write_checkpoint(
     if not _are_finite(network, network.state_dict()):
         raise HanafudaError(f"The network's weights are not all finite numbers, so {path} is left as it was.")
     setup.layouts(version)
-    own: Any = network if type(network) in OWN_NETWORKS else None
-    if own and (own.game, own.players, own.version) != (setup.spec.name, setup.players, version):
+    built_in: Any = network if is_built_in(network) else None
+    if built_in and (built_in.game, built_in.players, built_in.version) != (
+        setup.spec.name,
+        setup.players,
+        version,
+    ):
         raise HanafudaError(
-            f"This network is for {own.game}, {own.players} players and version {own.version}."
+            f"This network is for {built_in.game}, {built_in.players} players and version {built_in.version}."
         )
     entries = {
         "game": setup.spec.name,
         "players": setup.players,
         "rules": setup.rules.to_dict() | {"rounds": setup.rounds},
         "observation_version": version,
-        "network": own.shape if own else None,
+        "network": built_in.shape if built_in else None,
         "network_class": f"{type(network).__module__}:{type(network).__qualname__}",
         "written_by": __version__,
         "info": dict(info),
@@ -96,10 +99,8 @@ def load_weights(network: nn.Module, weights: Mapping[str, Tensor], path: Path) 
     if not _are_finite(network, weights):
         raise HanafudaError(f"The weights in {path} are not all finite numbers.")
     network.load_state_dict(weights)
-    if isinstance(network, AfterstateNetwork) and not (
-        network.temperature > 0 and network.equity.abs().max() <= 1
-    ):
-        raise HanafudaError(f"The temperature or the equity table in {path} is out of range.")
+    if isinstance(network, BuiltInNetwork):
+        network.check_weights(str(path))
 
 
 def read_checkpoint(path: Path, make: Callable[[dict[str, Any]], nn.Module] | None = None) -> Checkpoint:
@@ -121,7 +122,7 @@ def read_checkpoint(path: Path, make: Callable[[dict[str, Any]], nn.Module] | No
                 f"{path} holds a network of your own, {printable(header.network_class[:80])}. "
                 f"Name it: {path},network=module:attribute, or load(path, network=...)."
             )
-        if header.network.width**2 * header.network.layers > _HARMLESS_WEIGHTS:
+        if header.network.width**2 * header.network.layers > _SMALL_NETWORK_WEIGHTS:
             with torch.device("meta"):  # no memory yet: a small file may claim a huge shape
                 _check_fit(build_network(setup, header.observation_version, header.network), weights, path)
         with torch.random.fork_rng(devices=[]):  # loading must not move the caller's generator

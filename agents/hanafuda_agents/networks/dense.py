@@ -1,16 +1,12 @@
-"""The project's own networks. Each maps `(observation, action_mask)` to `(logits, value)`.
-
-Checkpoints name these by `kind` and shape, so what a kind computes never changes.
-"""
+"""The kinds `mlp` and `tables`: dense layers on the observation, and in `tables` two lookup tables too."""
 
 import itertools
 
 import torch
 from torch import Tensor, nn
 
-from hanafuda_agents.networks.afterstates.kernels import ILLEGAL
-from hanafuda_agents.networks.afterstates.network import AfterstateNetwork
-from hanafuda_agents.networks.kinds import Shape
+from hanafuda_agents.networks.base import BuiltInNetwork
+from hanafuda_agents.networks.kinds import ILLEGAL, Shape
 from hanafuda_agents.networks.yaku_month_tables import CARDS, MonthTable, YakuTable
 from hanafuda_env.core.rules import find_rules
 from hanafuda_env.core.setup import Setup
@@ -20,17 +16,16 @@ NUMBER_SCALES = (1, 4, 16)  # each number is also given as tanh(number / scale),
 HEAD_WIDTH = 64
 
 
-class Network(nn.Module):
+class Network(BuiltInNetwork):
     """A trunk over the whole observation, and heads for the logits and the value."""
 
     number_reader: Tensor
 
     def __init__(self, setup: Setup, version: int, shape: Shape) -> None:
-        super().__init__()
-        self.game, self.players, self.version, self.shape = setup.spec.name, setup.players, version, shape
+        super().__init__(setup, version, shape)
         layout = setup.layouts(version)[0]
         numbers = [field for field in layout.fields if field.kind == "number"]
-        self._first_number = layout[numbers[0].name].start
+        self._first_number = layout[numbers[0].name].start if numbers else layout.size
         reader = torch.zeros(layout.size, len(numbers) * len(NUMBER_SCALES))
         for column, (field, scale) in enumerate(itertools.product(numbers, NUMBER_SCALES)):
             reader[layout[field.name], column] = field.scale / scale
@@ -41,9 +36,8 @@ class Network(nn.Module):
         self.trunk = nn.ModuleList(nn.Linear(shape.width, shape.width) for _ in range(shape.layers - 1))
         if shape.kind == "tables":
             # The default rules' yaku, so that the shape depends on the game alone.
-            piles = setup.spec.require(
-                setup.spec.piles, "`piles`, which the tables network needs and mlp does not"
-            )(setup.players)
+            what = "`piles`, which the tables network needs and mlp does not"
+            piles = setup.spec.require(setup.spec.piles, what)(setup.players)
             self.yaku = YakuTable(layout, piles, shape, find_rules(setup.spec, None).card_sets())
             self.months = MonthTable(layout, piles, shape)
         self.head = nn.Linear(shape.width + (self.months.terms if shape.kind == "tables" else 0), HEAD_WIDTH)
@@ -78,15 +72,3 @@ class Network(nn.Module):
         for layer in self.trunk:
             hidden = layer(hidden).relu_()
         return hidden
-
-
-OWN_NETWORKS = Network, AfterstateNetwork
-
-
-def build_network(setup: Setup, version: int, shape: Shape) -> Network | AfterstateNetwork:
-    return (AfterstateNetwork if shape.kind == "afterstates" else Network)(setup, version, shape)
-
-
-def version_of(network: object) -> int:
-    """The observation version that one of ours was built for; 0 for any other."""
-    return network.version if isinstance(network, OWN_NETWORKS) else 0

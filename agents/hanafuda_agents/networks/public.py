@@ -1,4 +1,4 @@
-"""The public functions that need torch, which they import only when called."""
+"""The public functions `network` and `save`. They import torch only when called."""
 
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
@@ -15,8 +15,8 @@ if TYPE_CHECKING:
 def network(
     game: str = "koikoi", *, players: int | None = None, version: int = 0, **shape: Any
 ) -> "nn.Module":
-    """A new, untrained network. `shape` takes the keys of a training config's `[network]` table."""
-    from hanafuda_agents.networks.dense import build_network
+    """A new, untrained network. `shape` takes the keys of a training config's `[network]` section."""
+    from hanafuda_agents.networks.base import build_network
 
     checked = Shape.parse(shape, "network")
     return build_network(make_setup(game, players=players), checked.version_for(version), checked)
@@ -35,8 +35,8 @@ def save(
     network_options: Mapping[str, Any] | None = None,
 ) -> None:
     """Write a checkpoint atomically. One of a class of your own loads with `load(path, network=...)`."""
+    from hanafuda_agents.networks.base import version_of
     from hanafuda_agents.networks.checkpoints import write_checkpoint
-    from hanafuda_agents.networks.dense import version_of
 
     version = version_of(network) if version is None else version
     setup, options = make_setup(game, rules, players, rounds), network_options or {}

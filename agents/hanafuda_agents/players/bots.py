@@ -16,7 +16,7 @@ from hanafuda_env.envs.matches import Matches, Rows, States
 from hanafuda_env.support.errors import whole
 
 MAX_SIMULATIONS, MAX_NODES = 2_000_000, 1_000_000_000
-NODES_A_SIMULATION = 200  # so that nightmare's default budget is hard's where it plays out
+NODES_PER_SIMULATION = 200  # so that nightmare's default budget is hard's where it plays out
 
 _FIRST_ROW = np.zeros(1, np.int64)
 _ready: set[tuple[type, object]] = set()
@@ -52,7 +52,7 @@ class Random(Bot):
         return actions
 
     def policy(self, view: View | Game) -> NDArray[np.float64]:
-        given: Any = self.visible_position(view)
+        given = self.visible_position(view)
         legal = given.legal_actions()
         return np.bincount(legal, minlength=given.setup.spec.num_actions) / len(legal)
 
@@ -61,6 +61,7 @@ class Easy(Bot):
     name = "easy"
 
     def _decide(self, setup: Setup, states: States, rows: Rows) -> Rows:
+        setup.spec.require_strategy()
         actions = np.empty(len(rows), np.int64)
         greedy.choose(states, setup.compiled_rules, rows, actions)
         return actions
@@ -68,6 +69,7 @@ class Easy(Bot):
 
 class Searcher(Bot):
     def _decide(self, setup: Setup, states: States, rows: Rows) -> Rows:
+        setup.spec.require_strategy()
         # One call of a kernel a move, so that Ctrl-C is heard between them.
         actions = []
         for row in rows:
@@ -114,7 +116,7 @@ class Nightmare(Searcher):
         if setup.spec.solvable:
             return self._solve(setup, state)[0]
         nodes = whole("nodes", self.nodes, 100, MAX_NODES)
-        return self._grow_tree(setup, state, min(-(-nodes // NODES_A_SIMULATION), MAX_SIMULATIONS))
+        return self._grow_tree(setup, state, min(-(-nodes // NODES_PER_SIMULATION), MAX_SIMULATIONS))
 
     def _solve(self, setup: Setup, state: States) -> tuple[int, float, bool]:
         nodes = whole("nodes", self.nodes, 100, MAX_NODES)

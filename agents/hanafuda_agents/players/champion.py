@@ -1,4 +1,4 @@
-"""The shipped networks: one for each preset of a game. docs/champion.md is their model card."""
+"""The shipped networks: one for each preset of a game. docs/reference/champion.md is their model card."""
 
 import copy
 import functools
@@ -30,8 +30,8 @@ def _read(path: Path) -> Checkpoint:
     return read_checkpoint(path)
 
 
-def _values(table: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, str]]:
-    for key, value in table.items():
+def _values(section: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, str]]:
+    for key, value in section.items():
         yield from (
             _values(value, f"{prefix}{key}.") if isinstance(value, Mapping) else [(prefix + key, repr(value))]
         )
@@ -55,7 +55,8 @@ class Champion(NetworkAgent):
         super().__init__(copy.deepcopy(checkpoint.network).eval(), greedy, checkpoint.version, None)
 
     def _nearest(self, setup: Setup) -> tuple[str, Path]:
-        shipped = _shipped(setup.spec.name, setup.spec.players[0])
+        setup.spec.require_afterstates()
+        shipped = setup.spec.require(_shipped(setup.spec.name, setup.spec.players[0]) or None, "champion")
         presets = [one for one in setup.spec.presets if one in shipped and self.preset in (None, one)]
         if not presets:
             raise unknown(f"preset of {setup.spec.title}'s champion:", self.preset, shipped)
@@ -83,7 +84,7 @@ class Champion(NetworkAgent):
         self._is_adapted = setup.players != setup.spec.players[0]
         if self._is_adapted:
             if setup.spec.ties_for_all:  # a draw's worth depends on the seats
-                self.equity_table(setup)[:] = equity.first_guess(equity.terms_of(setup))
+                self.equity_table(setup)[:] = equity.prior_table(setup)
             notice = f"{self.name} was trained with {setup.spec.players[0]} players, not {setup.players}."
             warnings.warn(notice, HanafudaNotice, stacklevel=2)
         self._path, self._accepted = path, setup

@@ -14,30 +14,29 @@ import torch
 from numpy.typing import NDArray
 from torch import nn
 
-from hanafuda_agents.agent import Agent, AgentError, describe
-from hanafuda_agents.loading import import_named
+from hanafuda_agents.agent import Agent, AgentError
 from hanafuda_agents.networks.afterstates import equity
 from hanafuda_agents.networks.afterstates.network import AfterstateNetwork
+from hanafuda_agents.networks.base import is_built_in, version_of
 from hanafuda_agents.networks.checkpoints import read_checkpoint
-from hanafuda_agents.networks.dense import version_of
+from hanafuda_agents.search.evaluator import policies
+from hanafuda_agents.user_code import describe, import_named
 from hanafuda_env import Game, View
 from hanafuda_env.core.setup import Setup
 from hanafuda_env.envs.matches import Matches, Rows, States, observe
 from hanafuda_env.support.errors import HanafudaError, HanafudaNotice, brief, flag
 
 
-def rows_at(probabilities: NDArray[np.floating[Any]], draws: NDArray[np.float64]) -> Rows:
+def sample_actions(probabilities: NDArray[np.floating[Any]], draws: NDArray[np.float64]) -> Rows:
     """The action that a draw from 0 to 1 picks in each row. It never picks one whose probability is 0."""
     edges = probabilities.cumsum(axis=1, dtype=np.float64)
     drawn: Rows = (edges <= draws[:, None] * edges[:, -1:]).sum(axis=1)
     return drawn
 
 
-def sample_rows(probabilities: NDArray[np.floating[Any]], rng: np.random.Generator) -> Rows:
-    return rows_at(probabilities, rng.random(len(probabilities)))
-
-
 class NetworkAgent(Agent):
+    """It samples from its network's policy. It is also the Evaluator of a search that the network guides."""
+
     def __init__(self, network: nn.Module, greedy: bool, version: int, trained_for: Setup | None) -> None:
         self.network = network
         self.greedy = flag("greedy", greedy)
@@ -81,6 +80,7 @@ class NetworkAgent(Agent):
         self._accepted = setup
 
     def run_network(self, observation: NDArray[np.float32], mask: NDArray[np.bool_]) -> tuple[Any, Any]:
+        """The logits, which are -inf where illegal, and the value as the network gave it."""
         device = next(self.network.parameters(), torch.empty(0)).device
         was_training = self.network.training
         try:
@@ -99,40 +99,38 @@ class NetworkAgent(Agent):
 
     @property
     def forecasts_rounds(self) -> bool:
-        """Whether the network forecasts rounds, so that its value is a chance of winning."""
-        return type(self.network) is AfterstateNetwork
+        return is_built_in(self.network) and self.network.shape.traits.forecasts_rounds
 
     def equity_table(self, setup: Setup) -> Any:
-        """What standings are worth between rounds: the network's own table, or a first guess."""
+        """The network's own, or else the prior one."""
         if isinstance(self.network, AfterstateNetwork):
-            return self.network.model().equity
-        return equity.first_guess(equity.terms_of(setup))
+            return self.network.arrays().equity
+        return equity.prior_table(setup)
 
     def logits_and_values(
-        self, setup: Setup, states: States, rows: Rows, softness: float = 0
+        self, setup: Setup, states: States, rows: Rows, min_temperature: float = 0
     ) -> tuple[Any, Any]:
-        """The movers' logits and values. `softness` is the least temperature of a network that has one."""
-        if type(self.network) is AfterstateNetwork:
-            logits, values = self.network.judge(setup, states, rows, softness)
+        if self.forecasts_rounds:
+            network: Any = self.network
+            logits, values = network.forward_from_states(setup, states, rows, min_temperature)
         else:
             logits, values = self.run_network(*observe(setup, states, rows, version=self._version))
         if not np.isfinite(logits.max(axis=1)).all():
             raise AgentError(f"The network of {self.name} gave logits that are not finite numbers.")
         return logits, values
 
-    def policies(self, setup: Setup, states: States, rows: Rows, softness: float = 0) -> Any:
-        logits = self.logits_and_values(setup, states, rows, softness)[0]
-        weights = np.exp(logits - logits.max(axis=1, keepdims=True))
-        return weights / weights.sum(axis=1, keepdims=True)
-
-    def _pick(self, probabilities: NDArray[np.float64]) -> Rows:
-        return probabilities.argmax(axis=1) if self.greedy else sample_rows(probabilities, self._own_rng)
+    def _pick(self, probabilities: NDArray[np.floating[Any]]) -> Rows:
+        if self.greedy:
+            return probabilities.argmax(axis=1)
+        return sample_actions(probabilities, self._own_rng.random(len(probabilities)))
 
     def policy(self, view: View | Game) -> NDArray[np.float64]:
         """The network's probabilities. A greedy agent plays the highest of them."""
-        given: Any = self.visible_position(view)
+        given = self.visible_position(view)
         self.prepare_for_setup(given.setup)
-        probabilities = self.policies(given.setup, given.states, np.zeros(1, np.int64))[0].astype(np.float64)
+        probabilities = np.asarray(
+            policies(self, given.setup, given.states, np.zeros(1, np.int64))[0], np.float64
+        )
         return np.asarray(probabilities / probabilities.sum())
 
     def choose(self, view: View) -> int:
@@ -141,7 +139,7 @@ class NetworkAgent(Agent):
     def act_in_matches(self, matches: Matches, rows: Rows) -> Rows:
         self.prepare_for_setup(matches.setup)
         try:
-            return self._pick(self.policies(matches.setup, matches.states, rows))
+            return self._pick(policies(self, matches.setup, matches.states, rows))
         except AgentError as error:
             # One match at a time, to raise with the record of the one at fault.
             super().act_in_matches(matches, rows)

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from hanafuda_agents.agent import Agent
 from hanafuda_agents.players.network import NetworkAgent
-from hanafuda_agents.search.lookahead import Verdict, search
+from hanafuda_agents.search.lookahead import SearchResult, search
 from hanafuda_env import Game, View
 from hanafuda_env.core.setup import Setup
 from hanafuda_env.support.errors import whole
@@ -33,8 +33,8 @@ class SearchAgent(Agent):
     def prepare_for_setup(self, setup: Setup) -> None:
         self.guide.prepare_for_setup(setup)
 
-    def _search(self, position: View | Game, every_action: bool) -> Verdict:
-        view: Any = self.visible_position(position)
+    def _search(self, position: View | Game, every_action: bool) -> SearchResult:
+        view = self.visible_position(position)
         self.prepare_for_setup(view.setup)
         simulations = whole("simulations", self.simulations, 1, MAX_SIMULATIONS)
         return search(self.guide, view, simulations, self._own_rng, every_action)

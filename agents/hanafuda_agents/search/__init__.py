@@ -1,1 +1,1 @@
-"""The bots' compiled decisions, written once over the engine's interface."""
+"""The decisions of the bots and of master, written once for all games. It imports no agent."""

@@ -26,7 +26,7 @@ INFINITY = 1e9
 ALL_HANDS = -1
 ANY_REPLY = 64  # as a limit on the replies tried
 LIKELY_REPLIES = 3  # ties are broken against the best-rated 1, 2, ... of them
-HAIR = 1e-6  # less than any two values differ by that matter
+EPSILON = 1e-6  # less than any two values differ by that matter
 
 ENTRY = np.dtype(
     [("key", np.uint64), ("low", np.float32), ("high", np.float32), ("depth", np.int32), ("action", np.int32)]
@@ -167,12 +167,12 @@ def break_tie(
         for replies in range(LIKELY_REPLIES + 1):  # 0 checks the action against every reply
             stack[0] = position
             match.play(stack[0], rules, action, None)
-            root.depth, root.replies, root.alpha = MAX_PLIES, replies or ANY_REPLY, value - HAIR
+            root.depth, root.replies, root.alpha = MAX_PLIES, replies or ANY_REPLY, value - EPSILON
             root.beta = INFINITY if replies else value
             nodes = search(stack, frames, rules, position.player, table, nodes)
             if nodes < 0:
                 return chosen
-            if root.best <= value - HAIR:
+            if root.best <= value - EPSILON:
                 hoped = -INFINITY
                 break
             hoped += root.best if replies else 0.0

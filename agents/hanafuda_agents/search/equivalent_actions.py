@@ -10,7 +10,7 @@ Choice = tuple[int, ...]  # actions that play alike
 
 
 @functools.lru_cache(maxsize=16)
-def _likeness(rules: Rules) -> dict[int, object]:
+def _card_keys(rules: Rules) -> dict[int, object]:
     """Equal for the plains of a month, unless a house yaku names one of them and not the other."""
     sets = rules.card_sets()
     plains = (card for card in DECK if card.kind == "plain")
@@ -19,8 +19,8 @@ def _likeness(rules: Rules) -> dict[int, object]:
 
 def choices(view: View) -> list[Choice]:
     """The legal actions, with the plains of a month as one choice. A move is forced if there is only one."""
-    likeness = _likeness(view.rules)
+    keys = _card_keys(view.rules)
     found: defaultdict[object, list[int]] = defaultdict(list)
     for action in view.legal_actions():
-        found[view.equivalence_key(action, likeness.get(action, action))].append(action)
+        found[view.equivalence_key(action, keys.get(action, action))].append(action)
     return [tuple(actions) for actions in found.values()]

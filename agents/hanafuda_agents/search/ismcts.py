@@ -26,7 +26,7 @@ EXPLORATION = 0.2
 FAVOURITE_PRIOR = 0.7
 VISITS_TO_BRANCH = 48  # until then a node plays its favourite, as a playout would
 RATING_TRUST = 20  # the best-rated root action's lead over the worst, in one world's noise between two
-SLIPS = 5  # percent of a playout's moves that are random where all cards are seen; else all would be alike
+RANDOM_PERCENT = 5  # of a playout's moves where all cards are seen; else all playouts would be alike
 MAX_DRAWS = 32  # for one world; then the last will do
 MAX_DEPTH = 64
 
@@ -73,7 +73,7 @@ def select(tree: Array, node: Any, actions: int) -> Any:
 
 
 @compiled
-def simulate(world: State, rules: Rules, action: int, slips: int, tree: Array, path: Array) -> float:
+def simulate(world: State, rules: Rules, action: int, random_percent: int, tree: Array, path: Array) -> float:
     """Play a root action and the rest of the round, growing the tree. Returns the root seat's value."""
     seat = world.player
     depth = 0  # path [MAX_DEPTH, 3]: the node's place, the edge's place, the mover
@@ -84,8 +84,8 @@ def simulate(world: State, rules: Rules, action: int, slips: int, tree: Array, p
             break
         actions = interface.legal(world, rules)
         if not (in_tree and rest(actions) and depth < MAX_DEPTH):
-            slipped = slips and below(world, 100) < slips
-            action = pick(next_word(world), actions) if slipped else best_rated(world, rules)
+            at_random = random_percent and below(world, 100) < random_percent
+            action = pick(next_word(world), actions) if at_random else best_rated(world, rules)
             continue
         key = interface.position_key(world, only(world.player))
         place = find(tree, key)
@@ -155,7 +155,9 @@ def choose(
                 draw_world(sampled, rules[0], seat)
             actions, previous = candidates, 0.0
             while actions:
-                value = simulate(copy_of(sampled), rules[0], first(actions), SLIPS * sees_all, tree, path)
+                value = simulate(
+                    copy_of(sampled), rules[0], first(actions), RANDOM_PERCENT * sees_all, tree, path
+                )
                 totals[first(actions)] += value
                 if actions != candidates:
                     compared, squares = compared + 1, squares + (value - previous) ** 2

@@ -14,9 +14,10 @@ from hanafuda_agents.jobs.cluster import connected
 from hanafuda_agents.jobs.progress import progress_bar
 from hanafuda_agents.loading import load
 from hanafuda_agents.tournament import statistics
-from hanafuda_agents.tournament.chunks import DEALS_A_CHUNK, Chunk, Outcome
+from hanafuda_agents.tournament.chunks import DEALS_PER_CHUNK, Chunk, Outcome
 from hanafuda_agents.tournament.journal import Journal
-from hanafuda_agents.tournament.results import Entrant, Pair, Results
+from hanafuda_agents.tournament.results import Results
+from hanafuda_agents.tournament.rows import Entrant, Pair
 from hanafuda_agents.tournament.workers import play_all, play_on
 from hanafuda_env.core.rules import RulesLike
 from hanafuda_env.core.setup import Setup, make_setup
@@ -67,9 +68,9 @@ def arena(
         agent.prepare_for_setup(setup)
     labels = _labels(given, entrants)
     chunks = [
-        Chunk(setup, seed, (a, b), (labels[a], labels[b]), range(start, min(deals, start + DEALS_A_CHUNK)))
+        Chunk(setup, seed, (a, b), (labels[a], labels[b]), range(start, min(deals, start + DEALS_PER_CHUNK)))
         for a, b in pairs
-        for start in range(0, deals, DEALS_A_CHUNK)
+        for start in range(0, deals, DEALS_PER_CHUNK)
     ]
 
     with contextlib.ExitStack() as stack:

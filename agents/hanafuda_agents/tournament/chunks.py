@@ -15,13 +15,13 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from hanafuda_agents.agent import Agent, AgentError, describe
+from hanafuda_agents.agent import Agent, AgentError, blaming
 from hanafuda_env import Record
 from hanafuda_env.core.setup import Setup
 from hanafuda_env.envs.matches import Matches
 from hanafuda_env.support.seeds import derive_seed
 
-DEALS_A_CHUNK = 16
+DEALS_PER_CHUNK = 16
 
 
 @dataclass(frozen=True)
@@ -72,8 +72,8 @@ def _repeatable(seed: int) -> Iterator[None]:
         yield
 
 
-def _duties(agent: Agent, own: NDArray[np.bool_], sides: int) -> list[NDArray[np.bool_]]:
-    """[matches, seats]: where each copy of an agent plays, of the places that are its `own`.
+def _seats_by_copy(agent: Agent, own: NDArray[np.bool_], sides: int) -> list[NDArray[np.bool_]]:
+    """For each copy of an agent, [matches, seats]: where it plays, of the agent's `own` seats.
 
     A user's agent may remember what it was shown, so no copy of it meets one deal from two seats.
     """
@@ -86,10 +86,8 @@ def _duties(agent: Agent, own: NDArray[np.bool_], sides: int) -> list[NDArray[np
 
 def _ready_copy(agent: Agent, setup: Setup, seed: int, in_place: bool) -> Agent:
     agent = agent if in_place else copy.deepcopy(agent)
-    try:
+    with blaming(agent, passing=AgentError):
         agent.reseed(seed)
-    except Exception as error:
-        raise AgentError(f"The agent {agent.name} raised {describe(error)}") from error
     agent.prepare_for_setup(setup)
     return agent
 
@@ -107,20 +105,20 @@ def play_chunk(
     seconds, moves = [0.0, 0.0], [0, 0]
     with _repeatable(chunk_seed):
         players = [
-            (side, duty, _ready_copy(agent, setup, derive_seed(chunk_seed, side, number), in_place))
+            (side, seats, _ready_copy(agent, setup, derive_seed(chunk_seed, side, number), in_place))
             for side, agent in enumerate(agents)
-            for number, duty in enumerate(_duties(agent, is_b == side, setup.sides))
+            for number, seats in enumerate(_seats_by_copy(agent, is_b == side, setup.sides))
         ]
         while (matches.player >= 0).any():
-            for side, duty, agent in players:
-                rows = np.flatnonzero(duty[matches.rows, matches.player] & (matches.player >= 0))
+            for side, seats, agent in players:
+                rows = np.flatnonzero(seats[matches.rows, matches.player] & (matches.player >= 0))
                 if not len(rows):
                     continue
                 start = time.perf_counter()
                 try:
                     actions = agent.act_in_matches(matches, rows)
                 except AgentError as error:
-                    raise _placed(error, chunk, matches, rows) from error.__cause__
+                    raise _with_seat_names(error, chunk, matches, rows) from error.__cause__
                 seconds[side] += time.perf_counter() - start
                 moves[side] += len(rows)
                 matches.step(rows, actions)
@@ -129,7 +127,9 @@ def play_chunk(
     return Outcome(scores, (seconds[0], seconds[1]), (moves[0], moves[1]), records)
 
 
-def _placed(error: AgentError, chunk: Chunk, matches: Matches, rows: NDArray[np.int64]) -> AgentError:
+def _with_seat_names(
+    error: AgentError, chunk: Chunk, matches: Matches, rows: NDArray[np.int64]
+) -> AgentError:
     """The error with the seats' names and the fault written into its record."""
     for row in rows:
         if (record := matches.game(row).record()) == error.record:

@@ -70,15 +70,15 @@ class Journal:
         if not isinstance(stored, dict):
             raise HanafudaError(f"Cannot resume: {self.path} holds matches that the arena did not write.")
         setup = chunk.setup
-        table = {
+        expected = {
             "game": setup.spec.name,
             "rules": setup.rules.to_dict(),  # in which the order of the yaku does not count
             "players": setup.players,
             "rounds": setup.rounds,
         }
         played = vars(record) | {"rules": record.rules.to_dict()}
-        for key, value in (table | self._info(chunk, match)["arena"]).items():
-            before = played[key] if key in table else stored.get(key)
+        for key, value in (expected | self._info(chunk, match)["arena"]).items():
+            before = played[key] if key in expected else stored.get(key)
             if before != value:
                 detail = "differ" if key == "rules" else f"was {before!r:.200}, and is now {value!r:.200}"
                 raise HanafudaError(f"Cannot resume {self.path}: {key} {detail}.")

@@ -9,6 +9,8 @@ from rich.table import Table
 from rich.text import Text
 
 from hanafuda_agents.tournament import csv_files, plots
+from hanafuda_agents.tournament.cross_table import draw_cross_table
+from hanafuda_agents.tournament.rows import Entrant, Pair
 from hanafuda_env.core.narrator import counted
 from hanafuda_env.core.registry import find_game
 from hanafuda_env.support.errors import printable
@@ -16,26 +18,6 @@ from hanafuda_env.support.files import PathLike, as_path
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
-
-
-@dataclass(frozen=True)
-class Entrant:
-    name: str
-    options: dict[str, Any]
-    sees_all: bool
-    rating: float
-    ms_per_move: float | None  # None if all its matches came from a record
-
-
-@dataclass(frozen=True)
-class Pair:
-    a: str
-    b: str
-    matches: int
-    win_rate: float  # a's share of the wins; a k-way tie is 1/k
-    win_rate_low: float  # the 95% interval
-    win_rate_high: float
-    margin: float  # a's mean final score less the others' mean
 
 
 @dataclass(frozen=True, repr=False)
@@ -68,7 +50,9 @@ class Results:
 
     def plot(self, path: PathLike | None = None) -> "Figure":
         """The cross-table, which is also saved if a PNG, SVG or PDF file is named."""
-        figure = plots.cross_table(self)
+        figure = draw_cross_table(
+            self.agents, self.pairs, self.equal_share, f"{self._title()}; {self.matches:,} matches a pair"
+        )
         if path is not None:
             plots.save_figure(figure, as_path(path))
         return figure

@@ -12,9 +12,10 @@ import warnings
 from collections import deque
 from collections.abc import Generator, Iterator, Sequence
 
-from hanafuda_agents.agent import Agent, AgentError, describe
+from hanafuda_agents.agent import Agent, AgentError
 from hanafuda_agents.jobs.cluster import Cluster
 from hanafuda_agents.tournament.chunks import Chunk, Outcome, play_chunk
+from hanafuda_agents.user_code import describe
 from hanafuda_env.support.errors import HanafudaError, HanafudaNotice
 
 CHUNKS_AHEAD = 16  # a worker; so many keep it busy while a slow chunk holds up the order
@@ -37,7 +38,7 @@ def _can_be_copied(agent: Agent) -> bool:
 
 
 @contextlib.contextmanager
-def _deaf_to_interrupts() -> Iterator[None]:
+def _ignoring_interrupts() -> Iterator[None]:
     """A process started inside inherits this, so Ctrl-C cannot break into its imports."""
     with contextlib.ExitStack() as undo:
         handler = signal.getsignal(signal.SIGINT)  # None: not Python's, so it could not be put back
@@ -86,7 +87,7 @@ def play_all(
     )
     try:
         futures = (pool.submit(_in_worker, *job) for job in jobs)
-        with _deaf_to_interrupts():
+        with _ignoring_interrupts():
             waiting = deque([next(futures)])  # the first job starts every process
         while waiting:
             waiting.extend(itertools.islice(futures, CHUNKS_AHEAD * workers - len(waiting)))

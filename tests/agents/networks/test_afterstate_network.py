@@ -90,7 +90,9 @@ def test_threads_share_out_a_large_batch_and_give_the_same(batch, request):
 def test_playing_from_states_gives_what_the_observations_give(batch):
     envs, observations, masks = batch
     network = forecaster()
-    logits, values = network.judge(envs._matches.setup, envs._matches.states, envs._matches.rows)
+    logits, values = network.forward_from_states(
+        envs._matches.setup, envs._matches.states, envs._matches.rows
+    )
     with torch.no_grad():
         expected = network(observations, masks)
     assert np.array_equal(logits, expected[0]) and np.array_equal(values, expected[1])
@@ -148,7 +150,7 @@ def coin_flips(points):
 
 
 def test_the_equity_table_is_the_odds_of_the_rounds_to_come():
-    table = equity.solve(coin_flips(4), equity.Terms())
+    table = equity.solve(coin_flips(4), equity.MatchFormat())
 
     def value(rounds, lead):
         return pytest.approx(table[rounds, 0, list(LEADS).index(lead)], abs=1e-4)
@@ -159,7 +161,7 @@ def test_the_equity_table_is_the_odds_of_the_rounds_to_come():
 
 
 def test_a_lead_that_ends_the_match_is_a_win_however_many_rounds_are_left():
-    table = equity.solve(coin_flips(4), equity.Terms(8))
+    table = equity.solve(coin_flips(4), equity.MatchFormat(8))
     assert (table[:, :, LEADS >= 8] == 1).all() and (table[:, :, LEADS <= -8] == -1).all()
     assert table[2, 0, LEADS == 4] == pytest.approx(0.5, abs=1e-4)
     assert table[3, 0, LEADS == 5] == pytest.approx(0.75, abs=1e-4)
@@ -168,6 +170,6 @@ def test_a_lead_that_ends_the_match_is_a_win_however_many_rounds_are_left():
 def test_where_a_gain_does_not_win_the_deal_the_table_does_not_tell_dealers_apart():
     counts = equity.new_counts()
     counts[:, 1, :, equity.OUTCOMES == 6] = counts[:, 0, :, equity.OUTCOMES == -6] = 1e6
-    table = equity.solve(counts, equity.Terms(deal_share=1 / 3))
+    table = equity.solve(counts, equity.MatchFormat(deal_share=1 / 3))
     assert np.array_equal(table[:, 0], table[:, 1])
     assert table[1, 0, 127] == pytest.approx(-1 / 3, abs=1e-3)

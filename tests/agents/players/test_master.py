@@ -62,7 +62,7 @@ def test_the_others_decisions_are_retraced_as_they_were(table):
 
 
 def chance_of_holding(month, game):
-    found = beliefs.infer(load("champion"), game.view(game.player), 2000, np.random.default_rng(0))
+    found = beliefs.infer_hands(load("champion"), game.view(game.player), 2000, np.random.default_rng(0))
     holds = found.worlds["hands"][:, 1 - game.player] & (0xF << 4 * month) != 0
     return np.average(holds, weights=found.weights)
 
@@ -92,10 +92,10 @@ def test_weighted_worlds_average_to_the_exact_posterior():
         exact[other] = world.phase != "lucky"
         for action in record.actions if exact[other] else ():
             if world.player == 1:
-                slip = beliefs.SLIPS / len(world.legal_actions())
-                exact[other] *= (1 - beliefs.SLIPS) * guide.policy(world)[action] + slip
+                slip = beliefs.RANDOM_MOVES / len(world.legal_actions())
+                exact[other] *= (1 - beliefs.RANDOM_MOVES) * guide.policy(world)[action] + slip
             world.step(action)
-    found = beliefs.infer(guide, game.view(0), 8000, np.random.default_rng(0))
+    found = beliefs.infer_hands(guide, game.view(0), 8000, np.random.default_rng(0))
     estimate = np.bincount(np.log2(found.worlds["hands"][:, 1]).astype(int), found.weights, 48)
     assert exact.max() / exact.sum() > 2 / len(game.view(0).unseen)
     assert estimate / estimate.sum() == pytest.approx(exact / exact.sum(), abs=0.03)

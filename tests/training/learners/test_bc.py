@@ -6,7 +6,7 @@ import pytest
 
 import hanafuda_agents
 from hanafuda_agents.analysis.agreement import Agreement
-from hanafuda_agents.tournament.results import Pair
+from hanafuda_agents.tournament.rows import Pair
 from hanafuda_env import Game, HanafudaError, read_records
 from hanafuda_training.config.loading import load_config
 from hanafuda_training.learners.bc_dataset import read_lessons

@@ -13,7 +13,7 @@ import scipy.stats
 import tomli_w
 
 import hanafuda_training
-from hanafuda_agents.tournament.results import Pair
+from hanafuda_agents.tournament.rows import Pair
 from hanafuda_app.commands.sweep import read_grid
 from hanafuda_env import HanafudaError, HanafudaNotice
 from hanafuda_training.config.loading import load_config

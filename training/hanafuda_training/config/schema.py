@@ -5,8 +5,8 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, model_validator
 
-from hanafuda_agents.loading import IMPORT_PATH
 from hanafuda_agents.networks.kinds import KINDS, Shape
+from hanafuda_agents.user_code import IMPORT_PATH
 from hanafuda_env.core.rules import MAX_ROUNDS
 from hanafuda_env.core.setup import Setup, make_setup
 from hanafuda_env.support.errors import HanafudaError, one_of
@@ -47,7 +47,7 @@ def unread_tables(learner: object) -> tuple[str, ...]:
 
 
 class Network(Shape):
-    kind: Annotated[str, AfterValidator(_ours_or_named("network", KINDS))] = key(  # type: ignore[assignment]
+    kind: Annotated[str, AfterValidator(_ours_or_named("network", KINDS))] = key(
         "tables", "`tables`, `mlp`, `afterstates`, or your own as `module:attribute`"
     )
     options: Options = key({}, "keyword arguments for your own, in place of the other keys")

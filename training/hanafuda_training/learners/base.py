@@ -13,11 +13,11 @@ from numpy.typing import NDArray
 from torch import Tensor
 
 import hanafuda_agents
-from hanafuda_agents.agent import describe
 from hanafuda_agents.analysis.agreement import Agreement
 from hanafuda_agents.jobs.cluster import Cluster
 from hanafuda_agents.networks.checkpoints import load_weights, write_checkpoint
 from hanafuda_agents.networks.tensor_files import read_tensors, write_tensors
+from hanafuda_agents.user_code import describe
 from hanafuda_env.envs.matches import Matches
 from hanafuda_env.support.errors import HanafudaError, found_in
 from hanafuda_env.support.seeds import derive_seed

@@ -9,7 +9,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from hanafuda_agents.loading import import_named
+from hanafuda_agents.user_code import import_named
 from hanafuda_env.support.errors import HanafudaError, brief
 from hanafuda_training.config.schema import Config
 from hanafuda_training.learners.base import Groups, seeded_torch, under, users_code

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hanafuda_agents.networks.afterstates import equity
-from hanafuda_agents.networks.afterstates.equity import lane_of
+from hanafuda_agents.networks.afterstates.equity import outcome_index
 from hanafuda_env.engine import interface
 from hanafuda_env.engine.afterstates import LEAD_CAP, lead_in_units
 from hanafuda_env.engine.jit import Array, kernel
@@ -48,7 +48,7 @@ def _count(standings: Array, gains: Array, counted: Array, counts: Array) -> Non
             for seat in range(seats):
                 if counted[step, row, seat]:
                     place = standings[step, row, seat]
-                    counts[place[0], place[1], place[2], lane_of(round(gains[step, row, seat]))] += 1
+                    counts[place[0], place[1], place[2], outcome_index(round(gains[step, row, seat]))] += 1
 
 
 class Tally:
@@ -80,7 +80,7 @@ class Tally:
         if not learner.passed(SOLVE_EVERY):
             return
         if self.counts.sum() >= ENOUGH_ROUNDS or not learner.config.start:
-            learner.network.model().equity[:] = equity.solve(self.counts, equity.terms_of(learner.setup))
+            learner.network.arrays().equity[:] = equity.solve(self.counts, equity.match_format(learner.setup))
         memory = min(MEMORY, max(learner.steps / 4, 4 * SOLVE_EVERY))
         self.counts *= np.exp(-max(SOLVE_EVERY, learner.steps_an_update) / memory)
         self.counts *= self.counts > 1e-3  # left to fade further, they would become slow denormals

@@ -4,7 +4,7 @@ import torch
 from torch import nn
 
 import hanafuda_agents
-from hanafuda_agents.networks.dense import build_network
+from hanafuda_agents.networks.base import build_network
 from hanafuda_agents.players.network import NetworkAgent, users_network
 from hanafuda_env.envs.matches import Matches
 from hanafuda_env.support.errors import HanafudaError, brief, found_in

@@ -17,7 +17,7 @@ import numpy as np
 from torch import Tensor
 
 from hanafuda_agents import Agent
-from hanafuda_agents.networks.afterstates.forecasts import PREFERENCE, Model, new_desk
+from hanafuda_agents.networks.afterstates.forecasts import PREFERENCE, Weights, new_scratch
 from hanafuda_agents.networks.afterstates.layers import LANES
 from hanafuda_agents.networks.afterstates.network import AfterstateNetwork
 from hanafuda_env.envs.matches import Matches, empty_step
@@ -41,7 +41,7 @@ Rollout = namedtuple("Rollout", "player by_learner legal action chosen forecasts
 class _Decider:
     """What plays on a cluster's worker."""
 
-    model: Model
+    model: Weights
     temperature: float
     opponent: Agent | None
 
@@ -52,7 +52,7 @@ class _Decider:
         if self.opponent and len(others):
             action[others] = self.opponent.act_in_matches(matches, others)
         desk, position = (
-            new_desk(self.model, setup.codebook),
+            new_scratch(self.model, setup.codebook),
             (matches.states, setup.compiled_rules, matches.rows[own]),
         )
         td_kernels.act(self.model, desk, *position, self.temperature, draws, *kept)
@@ -89,11 +89,11 @@ class TDLearner(Learner):
             gains=self.tally.gains,
             round_done=np.zeros(size, np.bool_),
         )
-        self._model = self.network.model()
-        self._weights = self._model.table, self._model.dense
+        self._model = self.network.arrays()
+        self._weights = self._model.embeddings, self._model.dense
         self._threads = min(config.threads, envs)
         self._crew = ThreadPool(self._threads, self._threads)
-        self._desks = [new_desk(self._model, setup.codebook) for _ in range(self._threads)]
+        self._desks = [new_scratch(self._model, setup.codebook) for _ in range(self._threads)]
         self._gradients = [tuple(map(np.zeros_like, self._weights)) for _ in range(self._threads)]
         self._moments = [np.zeros((2, weights.size), np.float32) for weights in self._weights]
         self._adam_steps = 0
@@ -186,7 +186,7 @@ class TDLearner(Learner):
         rate = learning_rate * min(1, self._adam_steps / WARM_UP)
 
         def add_gradient(thread: int, part: slice) -> None:
-            scratch = self._gradients[thread], self._desks[thread].units
+            scratch = self._gradients[thread], self._desks[thread].activations
             squares[thread] = td_kernels.fit(self._model, *scratch, chosen, targets, lines[part])
 
         def step(thread: int, _: slice) -> None:

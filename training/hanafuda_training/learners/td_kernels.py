@@ -5,15 +5,15 @@ from typing import Any
 
 import numpy as np
 
-from hanafuda_agents.networks.afterstates.equity import lane_of
-from hanafuda_agents.networks.afterstates.forecasts import appraise, share_out, softmax
+from hanafuda_agents.networks.afterstates.equity import outcome_index
+from hanafuda_agents.networks.afterstates.forecasts import evaluate_afterstates, softmax, write_policy
 from hanafuda_agents.networks.afterstates.layers import (
     ZEROS,
-    add_gradients,
-    read,
+    backpropagate,
+    embed,
+    load_line,
     run_dense,
-    sum_codes,
-    write,
+    store_line,
 )
 from hanafuda_env.engine import interface
 from hanafuda_env.engine.afterstates import ACTION, GAIN
@@ -25,8 +25,8 @@ BETAS, EPSILON = (0.9, 0.999), 1e-9
 
 @kernel
 def act(
-    model: Any,
-    desk: Any,
+    weights: Any,
+    scratch: Any,
     states: Array,
     rules: Array,
     rows: Array,
@@ -38,19 +38,19 @@ def act(
 ) -> None:
     """Keep the afterstate that each row's draw from 0 to 1 picks, and the best one's forecast."""
     for row in rows:
-        used = interface.afterstates(states[row], rules[0], desk.rows)
-        appraise(model, desk, used)
-        picked = best = share_out(desk, used, temperature)
+        used = interface.afterstates(states[row], rules[0], scratch.afterstates)
+        evaluate_afterstates(weights, scratch, used)
+        picked = best = write_policy(scratch, used, temperature)
         left = draws[row]
         for line in range(used):
-            left -= max(desk.shares[line], 0)
+            left -= max(scratch.probabilities[line], 0)
             if left < 0:
                 picked = line
                 break
-        actions[row] = desk.rows[picked, ACTION]
+        actions[row] = scratch.afterstates[picked, ACTION]
         for column in range(chosen.shape[1]):
-            chosen[row, column] = desk.rows[picked, column]
-        write(forecasts, row, read(desk.forecasts, best))
+            chosen[row, column] = scratch.afterstates[picked, column]
+        store_line(forecasts, row, load_line(scratch.forecasts, best))
 
 
 @kernel
@@ -68,30 +68,32 @@ def make_targets(
         for step in range(steps - 1, -1, -1):
             if rollout.round_done[step, row]:
                 for seat in range(seats):
-                    write(ahead, seat, read(ZEROS, 0))
-                    ahead[seat, lane_of(round(rollout.gains[step, row, seat]))] = 1
+                    store_line(ahead, seat, load_line(ZEROS, 0))
+                    ahead[seat, outcome_index(round(rollout.gains[step, row, seat]))] = 1
                     reached[seat] = True
             seat, line = rollout.player[step, row], step * envs + row
             usable[step, row] = False
             if rollout.by_learner[step, row]:
                 usable[step, row] = reached[seat] and rollout.chosen[step, row, GAIN] == 0
-                own, target = read(rollout.forecasts, line), read(ahead, seat)
-                write(rollout.forecasts, line, target)
-                write(ahead, seat, plus_product(own, td_lambda * reached[seat], target - own))
+                own, target = load_line(rollout.forecasts, line), load_line(ahead, seat)
+                store_line(rollout.forecasts, line, target)
+                store_line(ahead, seat, plus_product(own, td_lambda * reached[seat], target - own))
                 reached[seat] = True
 
 
 @kernel
-def fit(model: Any, gradients: Any, units: Array, chosen: Array, targets: Array, lines: Array) -> float:
+def fit(
+    weights: Any, gradients: Any, activations: Array, chosen: Array, targets: Array, lines: Array
+) -> float:
     """Add the gradient of the cross-entropy from forecast to target. Returns their squared distance."""
     squares = 0.0
     for line in lines:
-        sum_codes(model.table, chosen[line], units)
-        run_dense(model.table, model.dense, units)
-        errors = softmax(read(units, len(units) - 1)) - read(targets, line)
+        embed(weights.embeddings, chosen[line], activations)
+        run_dense(weights.embeddings, weights.dense, activations)
+        errors = softmax(load_line(activations, len(activations) - 1)) - load_line(targets, line)
         squares += sum_of(errors * errors)
-        write(units, len(units) - 1, errors)
-        add_gradients(model.dense, gradients, chosen[line], units)
+        store_line(activations, len(activations) - 1, errors)
+        backpropagate(weights.dense, gradients, chosen[line], activations)
     return squares
 
 

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 
 from hanafuda_agents import Agent
-from hanafuda_agents.players.network import rows_at
+from hanafuda_agents.players.network import sample_actions
 from hanafuda_env import HanafudaError
 from hanafuda_env.envs.matches import Matches
 from hanafuda_training.devices import run_network
@@ -49,7 +49,7 @@ class Players:
             policy = nn.functional.one_hot(logits.argmax(dim=1), logits.shape[1]).float()
         if self.epsilon:
             policy = policy.lerp(mask / mask.sum(dim=1, keepdim=True), self.epsilon)
-        action = rows_at(policy.cpu().numpy(), draws)
+        action = sample_actions(policy.cpu().numpy(), draws)
         if len(others) and self.opponent:
             action[others] = self.opponent.act_in_matches(matches, others)
         return action, policy.cpu().numpy(), value.cpu().numpy()

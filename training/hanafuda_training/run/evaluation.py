@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import hanafuda_agents
 from hanafuda_agents.players.network import from_network
-from hanafuda_agents.tournament.results import Pair
+from hanafuda_agents.tournament.rows import Pair
 from hanafuda_env.support.seeds import derive_seed
 from hanafuda_training.learners.base import Learner
 

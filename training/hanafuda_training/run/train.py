@@ -8,7 +8,7 @@ from typing import Any
 
 from hanafuda_agents.analysis.agreement import Agreement
 from hanafuda_agents.jobs.cluster import connected
-from hanafuda_agents.tournament.results import Pair
+from hanafuda_agents.tournament.rows import Pair
 from hanafuda_env.support.errors import HanafudaError, flag
 from hanafuda_env.support.files import PathLike, write_atomically
 from hanafuda_training.config.loading import load_config

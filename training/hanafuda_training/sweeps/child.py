@@ -27,7 +27,7 @@ def main() -> None:
     report = os.dup(1)
     os.dup2(2, 1)  # the user's code may print
 
-    from hanafuda_agents.agent import describe
+    from hanafuda_agents.user_code import describe
     from hanafuda_env import HanafudaError, HanafudaNotice
     from hanafuda_env.support.files import exclusive, is_file
     from hanafuda_training import train

@@ -12,7 +12,8 @@ from rich.text import Text
 
 from hanafuda_agents.analysis.agreement import Agreement
 from hanafuda_agents.tournament.csv_files import write_csv
-from hanafuda_agents.tournament.results import Pair, as_text, new_table, text_of
+from hanafuda_agents.tournament.results import as_text, new_table, text_of
+from hanafuda_agents.tournament.rows import Pair
 from hanafuda_agents.tournament.statistics import CONFIDENCE
 from hanafuda_env.support.files import write_atomically
 from hanafuda_training.sweeps.plans import Cell, shown

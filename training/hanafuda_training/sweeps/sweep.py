@@ -13,7 +13,7 @@ from hanafuda_agents.jobs.cluster import Cluster, connected
 from hanafuda_agents.jobs.progress import progress_bar
 from hanafuda_agents.tournament.arena import MAX_WORKERS, count_cores
 from hanafuda_agents.tournament.plots import save_figure
-from hanafuda_agents.tournament.results import Pair
+from hanafuda_agents.tournament.rows import Pair
 from hanafuda_env.support.errors import HanafudaError, brief, flag, printable, whole
 from hanafuda_env.support.files import PathLike, as_path, exclusive, explained, is_file, open_text
 from hanafuda_env.support.schema import check_format

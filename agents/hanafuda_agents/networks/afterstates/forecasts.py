@@ -1,24 +1,25 @@
 """From a decision's afterstates to their forecasts and values, and to a policy. Compiled.
 
-A forecast is a probability for each of the round's OUTCOMES. The equity table turns it into a value.
+A forecast is a probability for each of the round's OUTCOMES. The equity table turns it into a value. The
+round's stakes are the value that lies between losing and winning a big round. An afterstate's advantage is
+its value less that of a drawn round, as a share of the stakes, so it has one scale at every standing.
 """
 
 import math
-from collections import namedtuple
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
 
-from hanafuda_agents.networks.afterstates.equity import OUTCOMES, lane_of
+from hanafuda_agents.networks.afterstates.equity import OUTCOMES, outcome_index
 from hanafuda_agents.networks.afterstates.layers import (
     LANES,
     ZEROS,
-    change_codes,
-    new_units,
-    read,
+    embed,
+    embed_changes,
+    load_line,
+    new_activations,
     run_dense,
-    sum_codes,
-    write,
+    store_line,
 )
 from hanafuda_env.core.layouts import Codebook
 from hanafuda_env.engine import interface
@@ -27,22 +28,38 @@ from hanafuda_env.engine.jit import Array, compiled, inlined, kernel
 from hanafuda_env.engine.simd import Lanes, max_of, maximum, plus_product, sum_of, where
 
 PREFERENCE = LANES - 1  # this output is no outcome: it is added to the logit, for learners of a policy
-POINT = 1e-4  # what a point is worth by itself, so that a decided match is still played for points
-BIG_ROUND = 16  # the stakes of a round are what lies between losing and winning this much
+POINT_VALUE = 1e-4  # what a point is worth by itself, so that a decided match is still played for points
+BIG_ROUND = 16  # points
+NOT_BEST = -1  # in place of a probability, for an afterstate whose action has a better one
 
 IS_OUTCOME = (np.arange(LANES) != PREFERENCE).astype(np.float32)
-POINTS = np.append(POINT * OUTCOMES, 0).astype(np.float32)
-
-Model = namedtuple("Model", "table dense equity")
-# One decision's scratch space. `worths` [64] is each outcome's value; those after it go by row.
-Desk = namedtuple("Desk", "rows units worths forecasts values merits preferences shares")
+POINT_VALUES = np.append(POINT_VALUE * OUTCOMES, 0).astype(np.float32)  # [64], by outcome
 
 
-def new_desk(model: Model, codebook: Codebook) -> Desk:
+class Weights(NamedTuple):
+    embeddings: Array  # [codes, width]
+    dense: Array  # [lines, 64]
+    equity: Array  # equity.SHAPE
+
+
+class Scratch(NamedTuple):
+    """One thread's buffers for one decision, which has up to R afterstates."""
+
+    afterstates: Array  # [R, columns]
+    activations: Array  # [lines, 64]
+    outcome_values: Array  # [64] the match's value after each outcome of this round
+    forecasts: Array  # [R, 64]
+    values: Array  # [R]
+    advantages: Array  # [R]
+    preferences: Array  # [R]
+    probabilities: Array  # [R] the policy's, or NOT_BEST
+
+
+def new_scratch(weights: Weights, codebook: Codebook) -> Scratch:
     rows = codebook.most_rows
-    return Desk(
+    return Scratch(
         np.zeros((rows, codebook.width), np.int32),
-        new_units(model.table, model.dense),
+        new_activations(weights.embeddings, weights.dense),
         np.zeros(LANES, np.float32),
         np.zeros((rows, LANES), np.float32),
         *np.zeros((4, rows), np.float32),
@@ -51,104 +68,114 @@ def new_desk(model: Model, codebook: Codebook) -> Desk:
 
 @inlined
 def softmax(outputs: Lanes) -> Lanes:
-    """Over the outcomes. exp(x) is taken as the 32nd power of the series for exp(x / 32)."""
-    outputs = where(read(IS_OUTCOME, 0) > 0, outputs, -1e30)
+    """Over the outcomes. exp(x) is taken as the 32nd power of the Taylor series for exp(x / 32)."""
+    outputs = where(load_line(IS_OUTCOME, 0) > 0, outputs, -1e30)
     small = maximum(outputs - max_of(outputs), -24) * (1 / 32)
-    ones = read(ZEROS, 0) + 1
+    ones = load_line(ZEROS, 0) + 1
     power = plus_product(ones * (1 / 6), small, 1 / 24)
     power = plus_product(ones, small, plus_product(ones, small, plus_product(ones * 0.5, small, power)))
     for _ in range(5):
         power = power * power
-    power = power * read(IS_OUTCOME, 0)
+    power = power * load_line(IS_OUTCOME, 0)
     return power * (1 / sum_of(power))
 
 
 @inlined
-def worth_of(equity: Array, row: Array, gain: int) -> float:
-    deals = gain > 0 or (gain == 0 and row[DEALS] != 0)
-    return equity[row[ROUNDS] - 1, int(deals), LEAD_CAP + min(max(row[LEAD] + gain, -LEAD_CAP), LEAD_CAP)]
+def value_after(equity: Array, afterstate: Array, gain: int) -> float:
+    """The match's value if this round changes the mover's lead by `gain`."""
+    deals_next = gain > 0 or (gain == 0 and afterstate[DEALS] != 0)
+    lead = min(max(afterstate[LEAD] + gain, -LEAD_CAP), LEAD_CAP)
+    return equity[afterstate[ROUNDS] - 1, int(deals_next), LEAD_CAP + lead]
 
 
 @inlined
-def stakes_of(equity: Array, row: Array) -> float:
-    between = worth_of(equity, row, BIG_ROUND) - worth_of(equity, row, -BIG_ROUND)
-    return max(between, 0) + 2 * BIG_ROUND * POINT
+def stakes_of(equity: Array, afterstate: Array) -> float:
+    between = value_after(equity, afterstate, BIG_ROUND) - value_after(equity, afterstate, -BIG_ROUND)
+    return max(between, 0) + 2 * BIG_ROUND * POINT_VALUE
 
 
 @kernel
-def standing(equity: Array, states: Array, rules: Array, rows: Array, worths: Array) -> float:
+def write_gain_values(equity: Array, states: Array, rules: Array, afterstates: Array, out: Array) -> float:
     """Write the value of each gain from -GAIN_CAP up, for the mover of `states[0]`. Returns the stakes."""
-    interface.afterstates(states[0], rules[0], rows)
-    for index in range(len(worths)):
-        worths[index] = worth_of(equity, rows[0], index - GAIN_CAP)
-    return stakes_of(equity, rows[0])
+    interface.afterstates(states[0], rules[0], afterstates)
+    for index in range(len(out)):
+        out[index] = value_after(equity, afterstates[0], index - GAIN_CAP)
+    return stakes_of(equity, afterstates[0])
 
 
 @compiled
-def write_worths(equity: Array, row: Array, worths: Array) -> None:
-    for lane in range(len(OUTCOMES)):
-        worths[lane] = worth_of(equity, row, OUTCOMES[lane])
+def write_outcome_values(equity: Array, afterstate: Array, out: Array) -> None:
+    for index in range(len(OUTCOMES)):
+        out[index] = value_after(equity, afterstate, OUTCOMES[index])
 
 
 @compiled
-def appraise(model: Any, desk: Any, used: int) -> None:
-    """Fill the desk for its first `used` rows. A merit is a value in units of the round's stakes."""
-    rows, units = desk.rows, desk.units
-    write_worths(model.equity, rows[0], desk.worths)
-    level = worth_of(model.equity, rows[0], 0)
-    stakes = stakes_of(model.equity, rows[0])
-    summed = -1
-    for line in range(used):
-        gain = rows[line, GAIN]
-        if gain:
-            write(desk.forecasts, line, read(ZEROS, 0))
-            desk.forecasts[line, lane_of(gain)] = 1
-            rise, points = worth_of(model.equity, rows[line], gain) - level, POINT * gain
-            desk.preferences[line] = 0
+def evaluate_afterstates(weights: Weights, scratch: Scratch, rows: int) -> None:
+    """Write the forecasts, values, advantages and preferences of the first `rows` afterstates."""
+    afterstates, activations, outputs = scratch.afterstates, scratch.activations, len(scratch.activations) - 1
+    write_outcome_values(weights.equity, afterstates[0], scratch.outcome_values)
+    baseline = value_after(weights.equity, afterstates[0], 0)
+    stakes = stakes_of(weights.equity, afterstates[0])
+    embedded = -1  # the row whose sum of embeddings is in `activations`
+    for row in range(rows):
+        gain = afterstates[row, GAIN]
+        if gain:  # the action ends the round, so its outcome is certain
+            store_line(scratch.forecasts, row, load_line(ZEROS, 0))
+            scratch.forecasts[row, outcome_index(gain)] = 1
+            rise = value_after(weights.equity, afterstates[row], gain) - baseline
+            points = POINT_VALUE * gain
+            scratch.preferences[row] = 0
         else:
-            if summed < 0:
-                sum_codes(model.table, rows[line], units)
+            if embedded < 0:
+                embed(weights.embeddings, afterstates[row], activations)
             else:
-                change_codes(model.table, rows[summed], rows[line], units)
-            summed = line
-            run_dense(model.table, model.dense, units)
-            forecast = softmax(read(units, len(units) - 1))
-            write(desk.forecasts, line, forecast)
-            rise, points = (
-                sum_of(forecast * (read(desk.worths, 0) - level)),
-                sum_of(forecast * read(POINTS, 0)),
-            )
-            desk.preferences[line] = units[len(units) - 1, PREFERENCE]
-        desk.values[line], desk.merits[line] = level + rise, (rise + points) / stakes
+                embed_changes(weights.embeddings, afterstates[embedded], afterstates[row], activations)
+            embedded = row
+            run_dense(weights.embeddings, weights.dense, activations)
+            forecast = softmax(load_line(activations, outputs))
+            store_line(scratch.forecasts, row, forecast)
+            rise = sum_of(forecast * (load_line(scratch.outcome_values, 0) - baseline))
+            points = sum_of(forecast * load_line(POINT_VALUES, 0))
+            scratch.preferences[row] = activations[outputs, PREFERENCE]
+        scratch.values[row], scratch.advantages[row] = baseline + rise, (rise + points) / stakes
 
 
 @inlined
-def logit(desk: Any, line: int, temperature: float) -> float:
-    return desk.merits[line] / temperature + desk.preferences[line]
+def logit(scratch: Scratch, row: int, temperature: float) -> float:
+    return scratch.advantages[row] / temperature + scratch.preferences[row]
+
+
+@inlined
+def mark_best_of_each_action(scratch: Scratch, rows: int) -> None:
+    """Set `probabilities` to 0 at each action's best afterstate, and to NOT_BEST at its others."""
+    best = 0  # so far, of the action in hand; an action's rows stand together
+    for row in range(rows):
+        same_action = row > 0 and scratch.afterstates[row, ACTION] == scratch.afterstates[best, ACTION]
+        if same_action and not scratch.advantages[row] > scratch.advantages[best]:
+            scratch.probabilities[row] = NOT_BEST
+            continue
+        if same_action:
+            scratch.probabilities[best] = NOT_BEST
+        scratch.probabilities[row], best = 0, row
 
 
 @compiled
-def share_out(desk: Any, used: int, temperature: float) -> int:
-    """Give each action's best row its probability, and its other rows -1. Returns the likeliest row."""
-    best = holder = 0  # the holder is the best row so far of the action in hand
-    for line in range(used):
-        rivals = line > 0 and desk.rows[line, ACTION] == desk.rows[holder, ACTION]
-        if rivals and not desk.merits[line] > desk.merits[holder]:
-            desk.shares[line] = -1
-            continue
-        if rivals:
-            desk.shares[holder] = -1
-        desk.shares[line], holder = 0, line
-    for line in range(used):
-        if desk.shares[line] == 0 and (
-            desk.shares[best] < 0 or logit(desk, line, temperature) > logit(desk, best, temperature)
+def write_policy(scratch: Scratch, rows: int, temperature: float) -> int:
+    """Write `probabilities`: a softmax over each action's best afterstate. Returns the likeliest row."""
+    probabilities = scratch.probabilities
+    mark_best_of_each_action(scratch, rows)
+    likeliest = 0
+    for row in range(rows):
+        if probabilities[row] != NOT_BEST and (
+            probabilities[likeliest] == NOT_BEST
+            or logit(scratch, row, temperature) > logit(scratch, likeliest, temperature)
         ):
-            best = line
-    highest, total = logit(desk, best, temperature), 0.0
-    for line in range(used):
-        if desk.shares[line] == 0:
-            desk.shares[line] = math.exp(np.float32(max(logit(desk, line, temperature) - highest, -60)))
-            total += desk.shares[line]
-    for line in range(used):
-        desk.shares[line] /= total if desk.shares[line] > 0 else 1
-    return best
+            likeliest = row
+    highest, total = logit(scratch, likeliest, temperature), 0.0
+    for row in range(rows):
+        if probabilities[row] != NOT_BEST:
+            probabilities[row] = math.exp(np.float32(max(logit(scratch, row, temperature) - highest, -60)))
+            total += probabilities[row]
+    for row in range(rows):
+        probabilities[row] /= total if probabilities[row] > 0 else 1
+    return likeliest

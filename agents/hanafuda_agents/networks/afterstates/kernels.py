@@ -1,126 +1,146 @@
-"""The kernels that run the network: on observations for torch, and straight on states for play."""
+"""The kernels that run the network: on observations for torch, and straight on states for play.
+
+Shapes: N decisions, each with up to R afterstates and A actions. `logits` is [N, A], and `values` [N].
+"""
 
 from typing import Any
 
 import numpy as np
 
-from hanafuda_agents.networks.afterstates.equity import SHAPE
 from hanafuda_agents.networks.afterstates.forecasts import (
+    NOT_BEST,
     PREFERENCE,
-    appraise,
+    Scratch,
+    Weights,
+    evaluate_afterstates,
     logit,
-    share_out,
     softmax,
-    write_worths,
+    write_outcome_values,
+    write_policy,
 )
-from hanafuda_agents.networks.afterstates.layers import add_gradients, read, run_dense, sum_codes, write
+from hanafuda_agents.networks.afterstates.layers import backpropagate, embed, load_line, run_dense, store_line
+from hanafuda_agents.networks.kinds import ILLEGAL
 from hanafuda_env.engine import interface
-from hanafuda_env.engine.afterstates import ACTION, FIRST_CODE, GAIN, GAIN_CAP, LEAD, LEAD_CAP, ROUNDS
+from hanafuda_env.engine.afterstates import (
+    ACTION,
+    FIRST_CODE,
+    GAIN,
+    GAIN_CAP,
+    LEAD,
+    LEAD_CAP,
+    ROUNDS,
+    ROUNDS_CAP,
+)
 from hanafuda_env.engine.jit import Array, compiled, kernel
 from hanafuda_env.engine.simd import sum_of
 
-ILLEGAL = -1e9  # an illegal action's logit: finite, so that its share of the entropy is 0 and not NaN
-NEGLIGIBLE = 1e-3  # of a decision's gradient; most rows of a sure decision are below it
+NEGLIGIBLE = 1e-3  # of a decision's gradient; most afterstates of a sure decision are below it
 
 
 @compiled
-def unpack(observation: Array, codes: int, actions: int, rows: Array) -> int:
-    """Read the afterstates that end an observation. Returns their number; 0 if any is not a real one."""
-    width = rows.shape[1]
-    numbers = observation[len(observation) - rows.size :]
-    for line in range(len(rows)):
-        row = numbers[line * width : (line + 1) * width]
-        if row[ROUNDS] == 0:
-            return line
-        fits = 0 <= row[ACTION] < actions and 1 <= row[ROUNDS] <= SHAPE[0]
-        fits &= abs(row[LEAD]) <= LEAD_CAP and 0 <= row[GAIN] <= GAIN_CAP
+def read_afterstates(observation: Array, codes: int, actions: int, out: Array) -> int:
+    """Copy the afterstates that end an observation. Returns their count; 0 if any is out of range."""
+    width = out.shape[1]
+    numbers = observation[len(observation) - out.size :]
+    for row in range(len(out)):
+        afterstate = numbers[row * width : (row + 1) * width]
+        if afterstate[ROUNDS] == 0:
+            return row
+        valid = 0 <= afterstate[ACTION] < actions and 1 <= afterstate[ROUNDS] <= ROUNDS_CAP
+        valid &= abs(afterstate[LEAD]) <= LEAD_CAP and 0 <= afterstate[GAIN] <= GAIN_CAP
         for column in range(FIRST_CODE, width):
-            fits &= (row[column] >= 0) & (row[column] < codes)
-        if not fits:
+            valid &= (afterstate[column] >= 0) & (afterstate[column] < codes)
+        if not valid:
             return 0
         for column in range(width):
-            rows[line, column] = np.int32(row[column])
-    return len(rows)
+            out[row, column] = np.int32(afterstate[column])
+    return len(out)
 
 
 @compiled
-def write_judgement(desk: Any, used: int, temperature: float, logits: Array) -> float:
-    """Returns the policy's value."""
+def write_logits(scratch: Scratch, rows: int, temperature: float, logits: Array) -> float:
+    """From evaluated afterstates, with the highest logit at 0. Returns the policy's value."""
     value = 0.0
-    best = logit(desk, share_out(desk, used, temperature), temperature) if used else 0.0
+    highest = logit(scratch, write_policy(scratch, rows, temperature), temperature) if rows else 0.0
     for action in range(len(logits)):
         logits[action] = ILLEGAL
-    for line in range(used):
-        if not desk.shares[line] < 0:  # a NaN must reach the caller's check
-            logits[desk.rows[line, ACTION]] = logit(desk, line, temperature) - best
-            value += desk.shares[line] * desk.values[line]
+    for row in range(rows):
+        if scratch.probabilities[row] != NOT_BEST:  # true of a NaN, which must reach the caller's check
+            logits[scratch.afterstates[row, ACTION]] = logit(scratch, row, temperature) - highest
+            value += scratch.probabilities[row] * scratch.values[row]
     return value
 
 
 @kernel
 def forward(
-    model: Any,
-    desk: Any,
+    weights: Weights,
+    scratch: Scratch,
     observations: Array,
     temperature: float,
     logits: Array,
     values: Array,
-    shares: Array,
+    probabilities: Array,  # [N, R], kept for `backward`
 ) -> None:
-    """`shares` [N, rows] is for `backward`. An observation without real afterstates has no legal action."""
+    """An observation without valid afterstates has no legal action."""
     for index in range(len(observations)):
-        used = unpack(observations[index], len(model.table), logits.shape[1], desk.rows)
-        if used:
-            appraise(model, desk, used)
-        values[index] = write_judgement(desk, used, temperature, logits[index])
-        for line in range(used):
-            shares[index, line] = desk.shares[line]
+        rows = read_afterstates(
+            observations[index], len(weights.embeddings), logits.shape[1], scratch.afterstates
+        )
+        if rows:
+            evaluate_afterstates(weights, scratch, rows)
+        values[index] = write_logits(scratch, rows, temperature, logits[index])
+        for row in range(rows):
+            probabilities[index, row] = scratch.probabilities[row]
 
 
 @kernel
 def backward(
-    model: Any,
-    desk: Any,
-    gradients: Any,
+    weights: Weights,
+    scratch: Scratch,
+    gradients: Any,  # a pair, of the embeddings and of `dense`; they are added to
     observations: Array,
-    shares: Array,
-    by_logit: Array,
-    by_value: Array,
+    probabilities: Array,
+    logit_gradients: Array,
+    value_gradients: Array,
 ) -> None:
-    """A logit's slope goes to its preference and a value's to the forecasts, and neither to the other."""
-    rows, units, last = desk.rows, desk.units, len(desk.units) - 1
+    """A logit's gradient goes to its preference and a value's to the forecasts, and neither to the other."""
+    afterstates, activations, outputs = scratch.afterstates, scratch.activations, len(scratch.activations) - 1
+    codes, actions = len(weights.embeddings), logit_gradients.shape[1]
     for index in range(len(observations)):
-        used = unpack(observations[index], len(model.table), by_logit.shape[1], rows)
-        steepest = 0.0
-        for line in range(used):
-            steepest = max(steepest, abs(by_logit[index, rows[line, ACTION]]))
-        if used:
-            write_worths(model.equity, rows[0], desk.worths)
-        for line in range(used):
-            share, slope = shares[index, line], by_logit[index, rows[line, ACTION]]
-            if share < 0 or rows[line, GAIN] or (share < NEGLIGIBLE and abs(slope) <= NEGLIGIBLE * steepest):
+        rows = read_afterstates(observations[index], codes, actions, afterstates)
+        largest = 0.0
+        for row in range(rows):
+            largest = max(largest, abs(logit_gradients[index, afterstates[row, ACTION]]))
+        if rows:
+            write_outcome_values(weights.equity, afterstates[0], scratch.outcome_values)
+        for row in range(rows):
+            probability = probabilities[index, row]
+            logit_gradient = logit_gradients[index, afterstates[row, ACTION]]
+            negligible = probability < NEGLIGIBLE and abs(logit_gradient) <= NEGLIGIBLE * largest
+            if probability == NOT_BEST or afterstates[row, GAIN] or negligible:
                 continue
-            sum_codes(model.table, rows[line], units)
-            run_dense(model.table, model.dense, units)
-            forecast, worths = softmax(read(units, last)), read(desk.worths, 0)
-            write(units, last, forecast * (worths - sum_of(forecast * worths)) * (share * by_value[index]))
-            units[last, PREFERENCE] = slope
-            add_gradients(model.dense, gradients, rows[line], units)
+            embed(weights.embeddings, afterstates[row], activations)
+            run_dense(weights.embeddings, weights.dense, activations)
+            forecast, values = softmax(load_line(activations, outputs)), load_line(scratch.outcome_values, 0)
+            through_softmax = forecast * (values - sum_of(forecast * values))
+            store_line(activations, outputs, through_softmax * (probability * value_gradients[index]))
+            activations[outputs, PREFERENCE] = logit_gradient
+            backpropagate(weights.dense, gradients, afterstates[row], activations)
 
 
 @kernel
-def judge(
-    model: Any,
-    desk: Any,
+def forward_from_states(
+    weights: Weights,
+    scratch: Scratch,
     states: Array,
     rules: Array,
-    rows: Array,
+    matches: Array,  # [N] places in `states`
     temperature: float,
     logits: Array,
     values: Array,
 ) -> None:
     """What `forward` gives for the movers' observations, without writing those."""
-    for index in range(len(rows)):
-        used = interface.afterstates(states[rows[index]], rules[0], desk.rows)
-        appraise(model, desk, used)
-        values[index] = write_judgement(desk, used, temperature, logits[index])
+    for index in range(len(matches)):
+        rows = interface.afterstates(states[matches[index]], rules[0], scratch.afterstates)
+        evaluate_afterstates(weights, scratch, rows)
+        values[index] = write_logits(scratch, rows, temperature, logits[index])

@@ -1,9 +1,11 @@
-"""The network's arithmetic, compiled. It is a few times as fast as torch's for two reasons: an afterstate
-shares most codes with the one before it, and about half of the units are off.
+"""The network's arithmetic, compiled.
 
-Everything is kept in lines of 64 numbers. `table` [codes, width] has a vector for each code. `dense`
-[lines, 64] has the layers in order, each as a line for each input and then one for its bias. `units`
-[lines, 64] is scratch space for the sum of the codes' vectors and each layer's output, before the ReLU.
+It is a few times as fast as torch's for two reasons: an afterstate shares most codes with the one before
+it, and about half of the units are off. All arrays are read and written in lines of 64 floats:
+
+- `embeddings` [codes, width] has a vector for each code.
+- `dense` [lines, 64] has the layers in order, each as a line for each input and then one for its bias.
+- `activations` [lines, 64] holds the sum of the embeddings and then each layer's output, before the ReLU.
 """
 
 import numpy as np
@@ -21,91 +23,107 @@ def dense_lines(width: int, layers: int) -> int:
     return width + 1 + (layers - 1) * (LANES + 1)
 
 
-def new_units(table: Array, dense: Array) -> Array:
-    layers = 1 + (len(dense) - dense_lines(table.shape[1], 1)) // (LANES + 1)
-    return np.zeros((table.shape[1] // LANES + layers, LANES), np.float32)
+def new_activations(embeddings: Array, dense: Array) -> Array:
+    width = embeddings.shape[1]
+    layers = 1 + (len(dense) - dense_lines(width, 1)) // (LANES + 1)
+    return np.zeros((width // LANES + layers, LANES), np.float32)
 
 
 @inlined
-def read(array: Array, line: int) -> Lanes:
+def load_line(array: Array, line: int) -> Lanes:
     return load(array, line * LANES, LANES)
 
 
 @inlined
-def write(array: Array, line: int, lanes: Lanes) -> None:
+def store_line(array: Array, line: int, lanes: Lanes) -> None:
     store(array, line * LANES, lanes)
 
 
 @compiled
-def sum_codes(table: Array, row: Array, units: Array) -> None:
-    parts = table.shape[1] // LANES
-    for part in range(parts):
-        total = read(ZEROS, 0)
-        for column in range(FIRST_CODE, len(row)):
-            total += read(table, row[column] * parts + part)
-        write(units, part, total)
+def embed(embeddings: Array, afterstate: Array, activations: Array) -> None:
+    """Sum the embeddings of an afterstate's codes."""
+    embedding_lines = embeddings.shape[1] // LANES
+    for line in range(embedding_lines):
+        total = load_line(ZEROS, 0)
+        for column in range(FIRST_CODE, len(afterstate)):
+            total += load_line(embeddings, afterstate[column] * embedding_lines + line)
+        store_line(activations, line, total)
 
 
 @compiled
-def change_codes(table: Array, before: Array, row: Array, units: Array) -> None:
-    """Turn the sum for `before` into that for `row`."""
+def embed_changes(embeddings: Array, previous: Array, afterstate: Array, activations: Array) -> None:
+    """Turn the sum for `previous` into that for `afterstate`, by swapping the codes that differ."""
     changed = 0
-    for column in range(FIRST_CODE, len(row)):
-        changed |= (before[column] != row[column]) << column
-    parts = table.shape[1] // LANES
-    for part in range(parts):
-        total, columns = read(units, part), changed
+    for column in range(FIRST_CODE, len(afterstate)):
+        changed |= (previous[column] != afterstate[column]) << column
+    embedding_lines = embeddings.shape[1] // LANES
+    for line in range(embedding_lines):
+        total, columns = load_line(activations, line), changed
         while columns:
             column = first(columns)
             columns = rest(columns)
-            total += read(table, row[column] * parts + part)
-            total = total - read(table, before[column] * parts + part)
-        write(units, part, total)
+            total += load_line(embeddings, afterstate[column] * embedding_lines + line)
+            total = total - load_line(embeddings, previous[column] * embedding_lines + line)
+        store_line(activations, line, total)
 
 
 @inlined
-def inputs_of(parts: int, layer: int) -> tuple[int, int]:
-    """The span of the lines of `units` that feed a layer. Its own line is the next."""
-    return (parts + layer - 1 if layer else 0), parts + layer
+def input_lines(embedding_lines: int, layer: int) -> tuple[int, int]:
+    """The span of the lines of `activations` that feed a layer. Its output is the line after them."""
+    return (embedding_lines + layer - 1 if layer else 0), embedding_lines + layer
+
+
+@inlined
+def weight_line(unit: int, layer: int) -> int:
+    """The line of `dense` for an input, counted over all `activations`. Each layer before adds its bias."""
+    return unit + layer
 
 
 @compiled
-def run_dense(table: Array, dense: Array, units: Array) -> None:
-    """From the sum of the codes to the last line of `units`."""
-    parts = table.shape[1] // LANES
-    for layer in range(len(units) - parts):
-        start, end = inputs_of(parts, layer)
-        total = read(dense, end * LANES + layer)
+def run_dense(embeddings: Array, dense: Array, activations: Array) -> None:
+    """From the sum of the embeddings to the outputs, which are the last line of `activations`."""
+    embedding_lines = embeddings.shape[1] // LANES
+    for layer in range(len(activations) - embedding_lines):
+        start, end = input_lines(embedding_lines, layer)
+        total = load_line(dense, weight_line(end * LANES, layer))  # the bias
         for line in range(start, end):
-            active = flagged(read(units, line) > 0)
+            active = flagged(load_line(activations, line) > 0)
             while active:
                 lane = first(active)
                 active = rest(active)
-                total = plus_product(total, units[line, lane], read(dense, line * LANES + lane + layer))
-        write(units, end, total)
+                weights = load_line(dense, weight_line(line * LANES + lane, layer))
+                total = plus_product(total, activations[line, lane], weights)
+        store_line(activations, end, total)
 
 
 @compiled
-def add_gradients(dense: Array, gradients: tuple[Array, Array], row: Array, units: Array) -> None:
-    """Backpropagate the slopes in the last line of `units`, which `row` has filled. It uses them up."""
-    of_table, of_dense = gradients
-    parts = of_table.shape[1] // LANES
-    for layer in range(len(units) - parts - 1, -1, -1):
-        start, end = inputs_of(parts, layer)
-        slopes, bias = read(units, end), end * LANES + layer
-        write(of_dense, bias, read(of_dense, bias) + slopes)
+def backpropagate(
+    dense: Array, gradients: tuple[Array, Array], afterstate: Array, activations: Array
+) -> None:
+    """Add to the gradients of the embeddings and of `dense`.
+
+    `activations` is from the afterstate's forward pass, with the outputs' gradient in place of the outputs.
+    Each of its lines is overwritten by its own gradient in turn.
+    """
+    embedding_gradient, dense_gradient = gradients
+    embedding_lines = embedding_gradient.shape[1] // LANES
+    for layer in range(len(activations) - embedding_lines - 1, -1, -1):
+        start, end = input_lines(embedding_lines, layer)
+        gradient, bias = load_line(activations, end), weight_line(end * LANES, layer)
+        store_line(dense_gradient, bias, load_line(dense_gradient, bias) + gradient)
         for line in range(start, end):
-            inputs = read(units, line)
-            write(units, line, where(inputs > 0, inputs, 0))
+            inputs = load_line(activations, line)
+            store_line(activations, line, where(inputs > 0, inputs, 0))
             active = flagged(inputs > 0)
             while active:
                 lane = first(active)
                 active = rest(active)
-                at = line * LANES + lane + layer
-                write(of_dense, at, plus_product(read(of_dense, at), units[line, lane], slopes))
-                units[line, lane] = sum_of(slopes * read(dense, at))
-    for part in range(parts):
-        slopes = read(units, part)
-        for column in range(FIRST_CODE, len(row)):
-            at = row[column] * parts + part
-            write(of_table, at, read(of_table, at) + slopes)
+                at = weight_line(line * LANES + lane, layer)
+                summed = plus_product(load_line(dense_gradient, at), activations[line, lane], gradient)
+                store_line(dense_gradient, at, summed)
+                activations[line, lane] = sum_of(gradient * load_line(dense, at))
+    for line in range(embedding_lines):
+        gradient = load_line(activations, line)
+        for column in range(FIRST_CODE, len(afterstate)):
+            at = afterstate[column] * embedding_lines + line
+            store_line(embedding_gradient, at, load_line(embedding_gradient, at) + gradient)

@@ -10,70 +10,79 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 
 from hanafuda_agents.networks.afterstates import equity, kernels
-from hanafuda_agents.networks.afterstates.forecasts import Model, new_desk
+from hanafuda_agents.networks.afterstates.forecasts import Weights, new_scratch
 from hanafuda_agents.networks.afterstates.layers import LANES, dense_lines
-from hanafuda_agents.networks.kinds import Shape
+from hanafuda_agents.networks.base import BuiltInNetwork
+from hanafuda_agents.networks.kinds import ILLEGAL, Shape
 from hanafuda_env.core.setup import Setup
 from hanafuda_env.envs.matches import Rows
 from hanafuda_env.support.errors import HanafudaError
 from hanafuda_env.support.threads import Job, ThreadPool
 
-DECISIONS_A_THREAD = 256  # about a millisecond
+DECISIONS_PER_THREAD = 256  # about a millisecond
 
 
-def _plain(tensor: Tensor) -> NDArray[np.float32]:
+def _as_array(tensor: Tensor) -> NDArray[np.float32]:
     return tensor.detach().float().contiguous().numpy()
 
 
 def _in_threads(size: int, job: Job) -> None:
-    """Share decisions out among as many threads as torch is given, if there is work for them."""
-    with contextlib.closing(ThreadPool(torch.get_num_threads(), size)) as crew:
-        crew.run_light(job, DECISIONS_A_THREAD)
+    """Split decisions among as many threads as torch is given, if there is work for them."""
+    with contextlib.closing(ThreadPool(torch.get_num_threads(), size)) as pool:
+        pool.run_light(job, DECISIONS_PER_THREAD)
 
 
 class _Compiled(torch.autograd.Function):
     @staticmethod
-    def forward(ctx: Any, network: Any, observations: Tensor, *weights: Tensor) -> tuple[Tensor, Tensor]:
-        model, size, temperature = network.model(), len(observations), float(network.temperature)
+    def forward(ctx: Any, network: Any, observations: Tensor, *parameters: Tensor) -> tuple[Tensor, Tensor]:
+        weights, size, temperature = network.arrays(), len(observations), float(network.temperature)
         logits, values = np.empty((size, network.actions), np.float32), np.empty(size, np.float32)
-        ctx.network, ctx.shares = network, np.empty((size, network.codebook.most_rows), np.float32)
-        ctx.save_for_backward(observations, *weights)
-        inputs = _plain(observations)
+        ctx.network, ctx.probabilities = network, np.empty((size, network.codebook.most_rows), np.float32)
+        ctx.save_for_backward(observations, *parameters)
+        inputs = _as_array(observations)
 
         def run(part: slice) -> None:
-            desk = new_desk(model, network.codebook)
+            scratch = new_scratch(weights, network.codebook)
             kernels.forward(
-                model, desk, inputs[part], temperature, logits[part], values[part], ctx.shares[part]
+                weights,
+                scratch,
+                inputs[part],
+                temperature,
+                logits[part],
+                values[part],
+                ctx.probabilities[part],
             )
 
         _in_threads(size, run)
         return torch.from_numpy(logits), torch.from_numpy(values)
 
     @staticmethod
-    def backward(ctx: Any, *slopes: Tensor) -> tuple[Tensor | None, ...]:
-        observations, *weights = ctx.saved_tensors
-        model, by_part = ctx.network.model(), {}
-        inputs = _plain(observations), ctx.shares, *map(_plain, slopes)
+    def backward(ctx: Any, *output_gradients: Tensor) -> tuple[Tensor | None, ...]:
+        observations, *parameters = ctx.saved_tensors
+        weights, by_part = ctx.network.arrays(), {}
+        inputs = _as_array(observations), ctx.probabilities, *map(_as_array, output_gradients)
 
         def run(part: slice) -> None:
-            by_part[part.start] = gradients = [torch.zeros_like(one) for one in weights]
-            desk, out = new_desk(model, ctx.network.codebook), tuple(map(_plain, gradients))
-            kernels.backward(model, desk, out, *(array[part] for array in inputs))
+            by_part[part.start] = gradients = [torch.zeros_like(one) for one in parameters]
+            scratch, out = new_scratch(weights, ctx.network.codebook), tuple(map(_as_array, gradients))
+            kernels.backward(weights, scratch, out, *(array[part] for array in inputs))
 
         _in_threads(len(observations), run)
         parts = zip(*(by_part[start] for start in sorted(by_part)), strict=True)
         return None, None, *(functools.reduce(Tensor.add_, one) for one in parts)
 
 
-class AfterstateNetwork(nn.Module):
-    """An action's logit is its afterstate's merit divided by `temperature`, plus a learnt preference."""
+class AfterstateNetwork(BuiltInNetwork):
+    """An action's logit is its afterstate's advantage divided by `temperature`, plus a learnt preference.
+
+    Checkpoints store the embeddings under the name `table`.
+    """
 
     equity: Tensor
     temperature: Tensor
 
     def __init__(self, setup: Setup, version: int, shape: Shape) -> None:
-        super().__init__()
-        self.game, self.players, self.version, self.shape = setup.spec.name, setup.players, version, shape
+        super().__init__(setup, version, shape)
         layout = setup.layouts(version)[0]
         if "afterstates" not in layout:
             raise HanafudaError(f"The afterstates network needs observation version 1, not {version}.")
@@ -83,19 +92,22 @@ class AfterstateNetwork(nn.Module):
         dense[: shape.width] *= (LANES / shape.width) ** 0.5
         dense[shape.width :: LANES + 1] = 0  # the biases
         self.dense = nn.Parameter(dense)
-        first_guess = equity.first_guess(equity.terms_of(setup))
-        self.register_buffer("equity", torch.tensor(first_guess))
+        self.register_buffer("equity", torch.tensor(equity.prior_table(setup)))
         self.register_buffer("temperature", torch.tensor(0.001))
 
-    def model(self) -> Model:
+    def arrays(self) -> Weights:
         """The weights as arrays that share their memory."""
         if self.table.device.type != "cpu" or self.table.dtype != torch.float32:
             raise HanafudaError("The afterstates network computes on the CPU, in float32.")
-        return Model(_plain(self.table), _plain(self.dense), _plain(self.equity))
+        return Weights(_as_array(self.table), _as_array(self.dense), _as_array(self.equity))
+
+    def check_weights(self, source: str) -> None:
+        if not (self.temperature > 0 and self.equity.abs().max() <= 1):
+            raise HanafudaError(f"The temperature or the equity table in {source} is out of range.")
 
     def last_layer(self) -> NDArray[np.float32]:
         """Its weights and bias, with a column for each output. It shares their memory."""
-        return self.model().dense[-(LANES if self.shape.layers > 1 else self.shape.width) - 1 :]
+        return self.arrays().dense[-(LANES if self.shape.layers > 1 else self.shape.width) - 1 :]
 
     def forward(self, observation: Tensor, action_mask: Tensor) -> tuple[Tensor, Tensor]:
         if observation.shape[-1] != self._inputs:
@@ -108,17 +120,19 @@ class AfterstateNetwork(nn.Module):
         run: Any = _Compiled.apply
         logits, value = run(self, observation.reshape(-1, self._inputs), self.table, self.dense)
         logits = logits.reshape(action_mask.shape)
-        if ((logits.amax(dim=-1) == kernels.ILLEGAL) & action_mask.any(dim=-1)).any():
+        if ((logits.amax(dim=-1) == ILLEGAL) & action_mask.any(dim=-1)).any():
             raise HanafudaError("An observation holds no valid afterstates. They must not be normalised.")
-        logits = logits.masked_fill(action_mask.logical_not(), kernels.ILLEGAL)
+        logits = logits.masked_fill(action_mask.logical_not(), ILLEGAL)
         return logits, value.reshape(observation.shape[:-1])
 
-    def judge(
-        self, setup: Setup, states: NDArray[np.void], rows: Rows, softness: float = 0
+    def forward_from_states(
+        self, setup: Setup, states: NDArray[np.void], rows: Rows, min_temperature: float = 0
     ) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
-        """The movers' logits and values, at a temperature of at least `softness`."""
-        model, temperature = self.model(), max(float(self.temperature), softness)
+        """The movers' logits and values, at a temperature of at least `min_temperature`."""
+        weights, temperature = self.arrays(), max(float(self.temperature), min_temperature)
         logits, values = np.empty((len(rows), self.actions), np.float32), np.empty(len(rows), np.float32)
-        desk = new_desk(model, self.codebook)
-        kernels.judge(model, desk, states, setup.compiled_rules, rows, temperature, logits, values)
+        scratch = new_scratch(weights, self.codebook)
+        kernels.forward_from_states(
+            weights, scratch, states, setup.compiled_rules, rows, temperature, logits, values
+        )
         return logits, values
