@@ -141,7 +141,7 @@ def test_without_pandas_the_extra_is_named(monkeypatch):
 
 def test_the_manual_describes_every_column():
     page = (Path(__file__).parents[3] / "docs/reference/analysis.md").read_text("utf-8")
-    section = page.split("## Records as tables")[1].split("\n## ")[0]
+    section = page.split("## Records as DataFrames")[1].split("\n## ")[0]
     cells = re.findall(r"^\| (`.*?) \|", section, re.MULTILINE)
     records = [matches(1, game=game, rounds=1) for game in GAMES]
     columns = {name for one in records for name in (*decision_table(one, positions=True), *round_table(one))}

@@ -1,4 +1,4 @@
-"""docs/games/koikoi.md says what the code does."""
+"""The pages on Koi-Koi, the cards and rules files say what the code does."""
 
 import re
 import tomllib
@@ -8,18 +8,17 @@ import hanafuda_env
 from hanafuda_env.games.koikoi.rules import KoiKoiYaku
 from tests.env.games.koikoi import oracle
 
-PAGE = (Path(__file__).parents[4] / "docs/games/koikoi.md").read_text(encoding="utf-8")
+DOCS = Path(__file__).parents[4] / "docs"
+PAGES = "".join(
+    (DOCS / f"{name}.md").read_text("utf-8") for name in ("games/koikoi", "games/cards", "reference/rules")
+)
 PRESETS = ("classic", "bonus", "japan")
 
 
 def rows(heading):
     """The cells of the table whose first column has this heading."""
-    lines = re.search(rf"^\| {heading} \|.*\n.*\n((?:\|.*\n)+)", PAGE, re.MULTILINE)[1].splitlines()
+    lines = re.search(rf"^\| {heading} \|.*\n.*\n((?:\|.*\n)+)", PAGES, re.MULTILINE)[1].splitlines()
     return [[cell.strip().strip("`") for cell in line.split("|")[1:-1]] for line in lines]
-
-
-def block(language):
-    return re.search(rf"```{language}\n(.*?)```", PAGE, re.DOTALL)[1]
 
 
 def test_the_page_gives_every_option_with_its_value_in_each_preset():
@@ -52,12 +51,11 @@ def test_the_pages_stops_score_as_stated():
 
 def test_the_pages_rules_file_loads_and_does_what_its_comments_say(tmp_path):
     path = tmp_path / "house.toml"
-    path.write_text(block("toml"))
+    path.write_text(re.search(r"```toml\n(.*?)```", PAGES, re.DOTALL)[1])
     found = hanafuda_env.yaku("koikoi", [0, 4, 8, 12, 28, 32], path)
     assert found == {"sanko": 6, "tsukimi": 5, "birds": 3}
 
 
-def test_the_pages_python_example_runs():
-    names = {}
-    exec(block("python"), names)
-    assert names["game"].rules.double_from == 7
+def test_the_pages_rules_object_has_its_changed_option():
+    call = re.search(r"`(hanafuda_env\.rules\(.*?)`", PAGES)[1]
+    assert hanafuda_env.Game("koikoi", rules=eval(call)).rules.double_from == 7
