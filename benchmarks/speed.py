@@ -2,6 +2,9 @@
 
 Every figure counts decisions of random legal play, and is the median of several interleaved timings.
 It needs the `benchmarks` extra, and exits with 1 if a bar is missed.
+
+Two more bars are checked by hand, against the C++ peer that docs/reference/benchmarks.md names: the batch is
+to be 2.5 times as fast as its loop with features, and playouts 5 times as fast as its bare loop.
 """
 
 import contextlib
