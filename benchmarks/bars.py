@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NoReturn
 
 from hanafuda_agents.tournament.rows import Pair
-from hanafuda_app.commands.reports import guarded
+from hanafuda_app.commands.common.exit_status import guarded
 from hanafuda_env.support.errors import one_of
 from hanafuda_training.exploits import Exploit
 

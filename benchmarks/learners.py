@@ -11,7 +11,7 @@ from pathlib import Path
 from bars import Bar, report_parts, win_rate
 
 import hanafuda_training
-from hanafuda_app.commands.import_ import import_files
+from hanafuda_app.records.importing import import_files
 from hanafuda_env import HanafudaError
 
 SEED = 100  # this and the next two were never used for tuning

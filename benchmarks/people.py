@@ -12,7 +12,7 @@ from pathlib import Path
 import hanafuda_agents
 from hanafuda_agents.analysis.agreement import Agreement, agreement
 from hanafuda_agents.jobs.progress import progress_bar
-from hanafuda_app.commands.reports import guarded
+from hanafuda_app.commands.common.exit_status import guarded
 from hanafuda_env import Record
 from hanafuda_env.core.registry import find_game
 from hanafuda_env.data.koikoi_ai.files import match_files

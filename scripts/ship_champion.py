@@ -9,7 +9,7 @@ from hanafuda_agents.loading import LATEST
 from hanafuda_agents.networks.checkpoints import CHECKPOINT_FORMAT, read_checkpoint
 from hanafuda_agents.networks.tensor_files import read_tensors, write_tensors
 from hanafuda_agents.players.champion import FOLDER
-from hanafuda_app.commands.reports import guarded
+from hanafuda_app.commands.common.exit_status import guarded
 from hanafuda_env import HanafudaError
 from hanafuda_env.support.files import as_path
 

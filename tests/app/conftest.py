@@ -13,8 +13,8 @@ def hanafuda(write_module, monkeypatch, capsys):
     monkeypatch.setenv("COLUMNS", "80")
     monkeypatch.delenv("FORCE_COLOR", raising=False)
 
-    def run(line):
-        monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO()))
+    def run(line, typed=""):
+        monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(typed.encode())))
         with pytest.raises(SystemExit) as ending:
             main(shlex.split(line))
         return ending.value.code, *capsys.readouterr()

@@ -1,197 +1,35 @@
-"""`hanafuda play`: a person in seat 0 against an agent in every other."""
+"""`hanafuda play`: one match in the terminal, against an agent."""
 
-import contextlib
-import functools
-import shlex
-import time
-from collections.abc import Iterator
 from pathlib import Path
+from typing import Annotated
 
-import hanafuda_agents
-from hanafuda_agents.agent import Agent, AgentError, checked_act
-from hanafuda_agents.analysis.advice import Adviser
-from hanafuda_agents.analysis.review import review
-from hanafuda_app.commands.autosave import Recording
-from hanafuda_app.terminal.keyboard import Quit, ask, is_interactive
-from hanafuda_app.terminal.menu import Menu
-from hanafuda_app.terminal.review_pages import review_blocks
-from hanafuda_app.terminal.screen import Block, Screen, agent_name
-from hanafuda_env import Game, HanafudaError, View
-from hanafuda_env.core.narrator import Narrator, counted
-from hanafuda_env.support.errors import printable
-from hanafuda_env.support.seeds import derive_seed, resolve_seed
+from typer import Option
 
-PERSON = 0
-
-_DRAW_SECONDS = 0.5  # between the lines of the draw for first dealer
-
-
-def _help(narrator: Narrator, view: View) -> Iterator[str]:
-    yield narrator.primer
-    yield from narrator.terms(view)
-    yield "Type a move's number or its name: moon, aug plain, or a month alone."
-    if narrator.progress(view, PERSON):
-        yield (
-            f"Under {narrator.guide_name.capitalize()}, 2/3 is two cards of the three needed, 5pt is one "
-            "that is made, and - is one that the captures have ruled out."
-        )
-    yield (
-        f"hint gives each move's chance of winning the match, {narrator.guide_name} lists the "
-        f"{narrator.guide_name}, table shows the table again, and q or quit leaves."
-    )
-
-
-class _Sitting:
-    def __init__(self, game: Game, agent: Agent, recording: Recording | None) -> None:
-        self._game, self._agent, self._recording = game, agent, recording
-        self._opponents = [str(agent.name)] * (game.players - 1)
-        self._screen = Screen(game, ["You", *map(agent_name, self._opponents)], PERSON)
-        self._told = 0  # the events of this round that the person has been shown
-
-    @functools.cached_property
-    def _adviser(self) -> Adviser:
-        """Loaded when first asked, as that takes seconds. It shares no generator with the opponent."""
-        return Adviser()
-
-    def save(self, **info: str) -> None:
-        if self._recording:
-            self._recording.save(self._game.record().with_info(agents=["human", *self._opponents], **info))
-
-    def run(self) -> None:
-        self._open()
-        game = self._game
-        while not game.is_over:
-            action = self._choose() if game.player == PERSON else checked_act(self._agent, game)
-            ended = game.step_to_round_end(action)
-            self.save()
-            if ended:
-                self._close_round(ended)
-
-    def leave(self, seed: int) -> None:
-        game, screen = self._game, self._screen
-        if game.is_over:
-            screen.show(screen.result(game))
-            screen.say(f"The seed was {seed}.")
-        else:
-            screen.say("")
-            screen.say(f"You left in round {game.round + 1}. Scores: {screen.standing(game.scores)}.")
-        if self._recording:
-            path, match = printable(shlex.quote(str(self._recording.path))), self._recording.match
-            option = f" --match {match}" if match > 1 else ""
-            screen.terminal.show(f"Saved. To see it again: hanafuda replay {path}{option}")
-
-    def review(self) -> None:
-        self._pause("Press Enter for a review of your moves, or q to leave.")
-        with self._excusing("review"):
-            found = review(self._game.record(), self._adviser, [PERSON], progress=True)
-            self._screen.page(review_blocks(found, self._game, self._screen))
-
-    def _hint(self, menu: Menu, view: View) -> None:
-        with self._excusing("hint"):
-            self._screen.show(menu.hint(self._screen, self._adviser.advise(view), self._adviser.name))
-
-    @contextlib.contextmanager
-    def _excusing(self, extra: str) -> Iterator[None]:
-        """A match is not lost for want of advice."""
-        try:
-            yield
-        except HanafudaError as error:
-            self._screen.say(printable(f"There is no {extra}. {error}"))
-
-    def _open(self) -> None:
-        game, screen = self._game, self._screen
-        others = (
-            screen.names[1]
-            if game.players == 2
-            else f"{screen.names[1].removesuffix(' #1')} in {game.players - 1} seats"
-        )
-        title = f"{game.setup.spec.title}: {counted(game.rounds, 'round')} against {others}"
-        screen.show(screen.typesetter.rule(title))
-        if self._agent.sees_all:
-            screen.say(f"{screen.names[1].removesuffix(' #1')} sees your hand and the stock.")
-        for phrase in screen.narrator.opening(game.view(PERSON), screen.names):
-            if is_interactive() and screen.terminal.is_terminal:
-                time.sleep(_DRAW_SECONDS)
-            screen.say(*phrase)
-        self._pause("Press Enter to begin.")
-
-    def _pause(self, prompt: str) -> None:
-        while is_interactive() and self._explain(ask(self._screen.terminal, prompt), self._game.view(PERSON)):
-            pass
-
-    def _close_round(self, ended: Game) -> None:
-        screen = self._screen
-        moment = screen.moment(ended, self._told)
-        screen.show(*screen.table(moment, own_hand=False), screen.moves(moment), screen.scoring(moment.view))
-        self._told = 0
-        if not self._game.is_over:
-            self._pause(f"Press Enter for round {self._game.round + 1}.")
-
-    def _explain(self, answer: str, view: View) -> bool:
-        """Answer a request for help, and tell whether it was one."""
-        screen = self._screen
-        if answer in ("h", "help", "?"):
-            screen.show(*(screen.typesetter.wrap((text,)) for text in _help(screen.narrator, view)))
-        elif answer in ("y", "yaku", screen.narrator.guide_name):
-            screen.show(screen.guide(view))
-        else:
-            return False
-        return True
-
-    def _choose(self) -> int:
-        screen = self._screen
-        moment = screen.moment(self._game, self._told)
-        view, menu = moment.view, Menu(moment.view)
-        if screen.narrator.goes_without_saying(view):
-            return view.legal_actions()[0]
-        self._told = len(view.history)
-        menu_is_hand = set(view.hand) <= set(view.legal_actions())
-        blocks: list[Block] = [
-            *screen.table(moment, own_hand=not menu_is_hand),
-            screen.moves(moment),
-            menu.lines(screen),
-        ]
-        screen.show(*blocks)
-        prompt = f"{screen.narrator.task(view).capitalize()} ({menu.numbers}, hint, help, quit):"
-        while True:
-            answer = ask(screen.terminal, prompt)
-            if answer in ("t", "table"):
-                screen.show(*blocks)
-            elif answer == "hint":
-                self._hint(menu, view)
-            elif not self._explain(answer, view):
-                try:
-                    return menu.action(answer)
-                except HanafudaError as slip:
-                    screen.say(str(slip))
+from hanafuda_app.commands.common.options import AGENTS, GameOption, PlayersOption, RoundsOption, RulesOption
 
 
 def play(
-    *,
-    against: str,
-    game: str,
-    rules: str | None,
-    players: int | None,
-    rounds: int | None,
-    seed: int | None,
-    record: Path | None,
-    with_review: bool = True,
+    against: Annotated[str, Option(metavar="AGENT", help=f"One of: {AGENTS}.")] = "easy",
+    game: GameOption = "koikoi",
+    rules: RulesOption = None,
+    players: PlayersOption = None,
+    rounds: RoundsOption = None,
+    seed: Annotated[int | None, Option(metavar="S", help="Gives the deals; random by default.")] = None,
+    record: Annotated[Path | None, Option(metavar="FILE", help="Add the match to this file.")] = None,
+    no_review: Annotated[bool, Option("--no-review", help="Leave out the review at the end.")] = False,
 ) -> None:
-    """Play one match at the terminal. Quitting, Ctrl-C and the end of input all return normally."""
-    seed = resolve_seed(seed)
-    match = Game(game, rules, players, rounds, seed)
-    agent = hanafuda_agents.load(against, seed=derive_seed(seed, "opponent"))
-    agent.prepare_for_setup(match.setup)
-    sitting = _Sitting(match, agent, None if record is None else Recording(record))
-    sitting.save()
-    try:
-        sitting.run()
-    except (Quit, KeyboardInterrupt):
-        pass
-    except AgentError as error:
-        sitting.save(fault=str(error))
-        raise
-    sitting.leave(seed)
-    if with_review and match.is_over:
-        with contextlib.suppress(Quit, KeyboardInterrupt):
-            sitting.review()
+    """Play against a bot or a checkpoint in the terminal."""
+    import hanafuda_agents
+    from hanafuda_app.commands.common.exit_status import guarded
+    from hanafuda_app.records.autosave import Autosave
+    from hanafuda_app.terminal.play_loop import play_match
+    from hanafuda_env import Game
+    from hanafuda_env.support.seeds import derive_seed, resolve_seed
+
+    with guarded():
+        seed = resolve_seed(seed)
+        match = Game(game, rules, players, rounds, seed)
+        opponent = hanafuda_agents.load(against, seed=derive_seed(seed, "opponent"))
+        opponent.prepare_for_setup(match.setup)
+        autosave = None if record is None else Autosave(record)
+        play_match(match, opponent, seed=seed, autosave=autosave, with_review=not no_review)

@@ -1,19 +1,63 @@
-"""`hanafuda sweep`: reading its grid, and showing its result."""
+"""`hanafuda sweep`: runs over seeds and a grid of values."""
 
 import json
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
 
-from hanafuda_agents.loading import read_value
-from hanafuda_app.commands.reports import console
-from hanafuda_env.support.errors import HanafudaError, brief, printable
+from typer import Argument, Exit, Option
+
+from hanafuda_app.commands.common.options import ClusterOption, SettingsOption
 
 if TYPE_CHECKING:
     from hanafuda_training.sweeps.summaries import Sweep
 
 
+def sweep(
+    configs: Annotated[list[str], Argument(help="One or more configs, or a sweep's folder to resume.")],
+    grid: Annotated[
+        list[str] | None,
+        Option("--grid", metavar="KEY=V1,V2", help="Try each of these values, with each of the other keys'."),
+    ] = None,
+    seeds: Annotated[int | None, Option(metavar="N", help="Runs of each cell; 3 by default.")] = None,
+    out: Annotated[
+        Path | None, Option(metavar="DIR", help="The sweep's folder; by default under runs/.")
+    ] = None,
+    settings: SettingsOption = None,
+    workers: Annotated[
+        int | None, Option(metavar="N", help="Runs at once; by default as many as fit.")
+    ] = None,
+    resume: Annotated[bool, Option("--resume", help="Do only what the folder lacks.")] = False,
+    cluster: ClusterOption = None,
+    as_json: Annotated[bool, Option("--json", help="Print one JSON object instead of a table.")] = False,
+) -> None:
+    """Train over seeds and a grid of values, and report the means."""
+    from hanafuda_app.commands.common.exit_status import FAILED, guarded
+    from hanafuda_app.commands.common.set_option import read_settings
+
+    with guarded("Add --resume to go on."):
+        import hanafuda_training
+
+        found = hanafuda_training.sweep(
+            configs,
+            out,
+            read_settings(settings or []),
+            resume,
+            grid=read_grid(grid or []),
+            seeds=seeds,
+            workers=workers,
+            cluster=cluster,
+        )
+        _show(found, as_json)
+    if found.failures:
+        raise Exit(FAILED)
+
+
 def read_grid(axes: Sequence[str]) -> dict[str, list[Any]]:
     """Values follow commas, in brackets or not. One that holds a comma itself is quoted, as in TOML."""
+    from hanafuda_agents.loading import read_value
+    from hanafuda_env.support.errors import HanafudaError, brief
+
     grid = {}
     for axis in axes:
         key, equals, text = axis.partition("=")
@@ -26,7 +70,10 @@ def read_grid(axes: Sequence[str]) -> dict[str, list[Any]]:
     return grid
 
 
-def show(found: "Sweep", as_json: bool) -> None:
+def _show(found: "Sweep", as_json: bool) -> None:
+    from hanafuda_app.commands.common.output import console
+    from hanafuda_env.support.errors import printable
+
     if as_json:
         print(json.dumps(found.to_dict(), indent=2))
         return

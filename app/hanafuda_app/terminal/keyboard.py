@@ -7,7 +7,7 @@ import unicodedata
 from hanafuda_env.render.terminal import Terminal
 from hanafuda_env.support.errors import printable
 
-_LONGEST_LINE = 200
+_MAX_LINE_LENGTH = 200
 _QUIT = ("q", "quit", "exit")
 
 
@@ -19,7 +19,7 @@ def is_interactive() -> bool:
     return sys.stdin is not None and sys.stdin.isatty()
 
 
-def tidy(text: str) -> str:
+def normalise(text: str) -> str:
     # A dash before a digit stays, so that -1 is not taken for move 1.
     return " ".join(re.sub(r"[-_](?=[a-z])", " ", unicodedata.normalize("NFKC", text).lower()).split())
 
@@ -27,7 +27,7 @@ def tidy(text: str) -> str:
 def _read_piece() -> str:
     # Bytes, because the text layer gives up on a whole buffer over one byte that it cannot decode.
     try:
-        piece = getattr(sys.stdin, "buffer", sys.stdin).readline(_LONGEST_LINE) if sys.stdin else ""
+        piece = getattr(sys.stdin, "buffer", sys.stdin).readline(_MAX_LINE_LENGTH) if sys.stdin else ""
     except OSError:
         return ""
     return piece if isinstance(piece, str) else piece.decode("utf-8-sig", "replace")
@@ -49,6 +49,6 @@ def ask(terminal: Terminal, prompt: str) -> str:
     line = _read_line()
     if line is None or not is_interactive():
         terminal.show(printable(line or "")[:20])
-    if line is None or tidy(line) in _QUIT:
+    if line is None or normalise(line) in _QUIT:
         raise Quit
-    return tidy(line)
+    return normalise(line)

@@ -6,7 +6,7 @@ from rich.text import Text
 
 from hanafuda_agents.analysis.advice import Advice
 from hanafuda_agents.search.equivalent_actions import choices
-from hanafuda_app.terminal.keyboard import tidy
+from hanafuda_app.terminal.keyboard import normalise
 from hanafuda_app.terminal.screen import Block, Screen
 from hanafuda_env import HanafudaError, View
 from hanafuda_env.cards import DECK
@@ -15,7 +15,7 @@ from hanafuda_env.render.listing import label
 from hanafuda_env.render.terminal import chip
 from hanafuda_env.support.errors import brief
 
-_SHORTEST_PREFIX = 3  # anything shorter is more likely a slip than a choice
+_MIN_PREFIX_LENGTH = 3  # anything shorter is more likely a typo than a choice
 
 
 class Menu:
@@ -65,7 +65,7 @@ class Menu:
         names = [self._label(action), self._name(action).replace("-", "")]
         if action < len(DECK):
             names += [DECK[action].month, DECK[action].plant, DECK[action].kind]
-        return tidy(" ".join(names)).split()
+        return normalise(" ".join(names)).split()
 
     def _matching(self, answer: str) -> list[str]:
         """The numbers of the moves that the answer names in full, or else by words, or by their starts."""
@@ -75,8 +75,8 @@ class Menu:
         exact, whole, begun = [], [], []
         for number, action in self._actions.items():
             words = self._words(action)
-            starts = {word[:end] for word in words for end in range(_SHORTEST_PREFIX, len(word))}
-            if answer == tidy(self._name(action)):
+            starts = {word[:end] for word in words for end in range(_MIN_PREFIX_LENGTH, len(word))}
+            if answer == normalise(self._name(action)):
                 exact.append(number)
             elif set(typed) <= set(words):
                 whole.append(number)
@@ -85,12 +85,12 @@ class Menu:
         return exact or whole or begun
 
     def action(self, answer: str) -> int:
-        """The action that a tidied answer means. The error for any other answer says what to type."""
+        """The action that a normalised answer means. The error for any other answer says what to type."""
         numbers = [answer] if answer in self._actions else self._matching(answer)
         meant = {self._actions[number] for number in numbers}
         if meant and any(meant <= set(choice) for choice in choices(self._view)):  # any of them will do
             return self._actions[numbers[0]]
         if numbers:
             raise HanafudaError(f"{brief(answer)} fits {joined(numbers)}. Type the number.")
-        slip = f"{brief(answer)} is not on the menu. " if answer else ""
-        raise HanafudaError(f"{slip}Type {self.numbers}, a name, help or quit.")
+        typo = f"{brief(answer)} is not on the menu. " if answer else ""
+        raise HanafudaError(f"{typo}Type {self.numbers}, a name, help or quit.")

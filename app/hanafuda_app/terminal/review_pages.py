@@ -14,7 +14,7 @@ from hanafuda_env.core.narrator import Phrase, counted
 from hanafuda_env.render.scene import narrator_of
 from hanafuda_env.render.terminal import coloured
 
-_ROOM = 35  # in a row, for the name and the move; the numbers and the longest card take the rest
+_NAME_AND_MOVE_WIDTH = 35  # of a row; the numbers and the longest card take the rest
 _NOISE, _BLUNDER = 0.005, 0.05
 _LEGEND = (
     "Chance is the player's chance of winning the match after the move, judged only on what that player "
@@ -23,17 +23,17 @@ _LEGEND = (
 )
 
 
-def _named(verdict: Verdict, action: int) -> Phrase:
-    return (action if action < len(DECK) else verdict.view.setup.spec.action_name(action),)
+def _named(decision: Verdict, action: int) -> Phrase:
+    return (action if action < len(DECK) else decision.view.setup.spec.action_name(action),)
 
 
-def _played(verdict: Verdict) -> Phrase:
+def _played(decision: Verdict) -> Phrase:
     verb = (
         ""
-        if verdict.action >= len(DECK)
-        else f"{narrator_of(verdict.view).verb(verdict.view, verdict.action)} "
+        if decision.action >= len(DECK)
+        else f"{narrator_of(decision.view).verb(decision.view, decision.action)} "
     )
-    return (verb, *_named(verdict, verdict.action))
+    return (verb, *_named(decision, decision.action))
 
 
 def _cost(cost: float, width: int) -> Text:
@@ -52,7 +52,8 @@ class _Pages:
         (self.adviser,) = seat_names([agent_name(review.adviser)])
         self._move_width = max((coloured(_played(one)).cell_len for one in review.unforced), default=0)
         longest = max(map(cell_len, screen.names))
-        self._is_numbered = len(review.seats) > 1 and longest > _ROOM - max(self._move_width, 25)
+        name_width = _NAME_AND_MOVE_WIDTH - max(self._move_width, 25)
+        self._is_numbered = len(review.seats) > 1 and longest > name_width
         self._players = {
             seat: f"#{seat}" if self._is_numbered else screen.names[seat] for seat in review.seats
         }
@@ -65,13 +66,13 @@ class _Pages:
         cells = [turn.rjust(4), *who, _padded(move, self._move_width), chance.rjust(6), cost, best]
         return Text("  ").join(map(Text.assemble, cells))
 
-    def round(self, verdicts: Sequence[Verdict]) -> Block:
-        view = verdicts[0].view
+    def round(self, decisions: Sequence[Verdict]) -> Block:
+        view = decisions[0].view
         title = f"Round {view.round + 1} of {view.rounds}"
         heading = self._row("Turn", "Player", "Move", "Chance", " Cost", "Best move")
         heading.stylize("underline")
         lines = [*self._typesetter.rule(title, self._screen.standing(view.scores)), heading]
-        for one in verdicts:
+        for one in decisions:
             best = coloured(_named(one, one.advice.best)) if one.cost else Text("the same", "dim")
             who, move = self._players[one.view.seat], coloured(_played(one))
             lines.append(
@@ -98,10 +99,10 @@ class _Pages:
 def review_blocks(review: Review, final: Game, screen: Screen) -> list[Block]:
     """The moves by round, how the match stands, and a summary for each seat."""
     pages, typesetter = _Pages(review, screen), screen.typesetter
-    rounds = groupby(review.unforced, key=lambda verdict: verdict.view.round)
+    rounds = groupby(review.unforced, key=lambda decision: decision.view.round)
     return [
         typesetter.rule(f"Review by {pages.adviser}") + typesetter.wrap((_LEGEND,)),
-        *(pages.round(list(verdicts)) for _, verdicts in rounds),
+        *(pages.round(list(decisions)) for _, decisions in rounds),
         screen.result(final),
         *map(pages.summary, review.summaries),
     ]

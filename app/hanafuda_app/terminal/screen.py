@@ -18,7 +18,7 @@ from hanafuda_env.render.terminal import Terminal, chip
 from hanafuda_env.support.errors import printable
 
 _WIDTH = 80
-_LONGEST_NAME = 16
+_MAX_NAME_WIDTH = 16
 _CELL = 6  # the width of one seat's progress toward a yaku
 _GUTTER = "  "
 
@@ -39,20 +39,20 @@ def seat_names(given: Sequence[str]) -> list[str]:
     for seat, name in enumerate(printable(name).strip() for name in given):
         # A long name is mostly a path, whose end says the most.
         short = name
-        while cell_len(short) > _LONGEST_NAME:
-            name = name[-_LONGEST_NAME:][1:]
+        while cell_len(short) > _MAX_NAME_WIDTH:
+            name = name[-_MAX_NAME_WIDTH:][1:]
             short = f"...{name}"
         names.append(short or f"Seat #{seat}")
     return [f"{name} #{seat}" if names.count(name) > 1 else name for seat, name in enumerate(names)]
 
 
 @dataclass(frozen=True)
-class Moment:
+class ShownPosition:
     """A position as its reader may see it, and what led to it."""
 
     scene: Scene
     view: View
-    told: int  # the events of the round's history that came before this moment's
+    events_shown: int  # the events of the round's history that earlier positions have shown
 
     @property
     def ends_round(self) -> bool:
@@ -87,9 +87,9 @@ class Screen:
             min(self.terminal.width, _WIDTH), self.terminal.options.ascii_only, self.narrator.kind_of
         )
 
-    def moment(self, game: Game, told: int) -> Moment:
+    def position(self, game: Game, events_shown: int) -> ShownPosition:
         view = game.view(self.seat or 0)
-        return Moment(scene_of(game if self.seat is None else view, self.names), view, told)
+        return ShownPosition(scene_of(game if self.seat is None else view, self.names), view, events_shown)
 
     def show(self, *blocks: Block) -> None:
         """Print blocks with empty lines between them, as far as the window has room for those."""
@@ -115,20 +115,20 @@ class Screen:
     def standing(self, scores: Sequence[int]) -> str:
         return ", ".join(f"{name} {score}" for name, score in zip(self.names, scores, strict=True))
 
-    def table(self, moment: Moment, *, own_hand: bool = True) -> list[Block]:
+    def table(self, position: ShownPosition, *, own_hand: bool = True) -> list[Block]:
         """The least urgent part comes first, as a short window loses the top."""
-        scene = moment.scene
-        heading = self.typesetter.rule(scene.title, self.standing(moment.view.scores))
+        scene = position.scene
+        heading = self.typesetter.rule(scene.title, self.standing(position.view.scores))
         seats = [self._seat(scene, seat, True) for seat in scene.far]
         return [
-            heading + self._progress(moment.view),
+            heading + self._progress(position.view),
             *seats,
             self._field(scene),
             self._seat(scene, scene.near, own_hand),
         ]
 
-    def moves(self, moment: Moment) -> Block:
-        return self.sentences(self.narrator.moves(moment.view, moment.told, self.names))
+    def moves(self, position: ShownPosition) -> Block:
+        return self.sentences(self.narrator.moves(position.view, position.events_shown, self.names))
 
     def scoring(self, view: View) -> Block:
         scoring = self.narrator.scoring(view, self.names)

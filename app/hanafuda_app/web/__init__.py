@@ -1,1 +1,1 @@
-"""`hanafuda serve`: the table in the browser. docs/server.md describes its routes and messages."""
+"""`hanafuda serve`: the table in the browser. docs/reference/server.md describes its routes and messages."""

@@ -10,7 +10,7 @@ import hanafuda_agents
 from hanafuda_agents.loading import LATEST
 from hanafuda_app.terminal.screen import agent_name
 from hanafuda_app.web.limits import MAX_CHECKPOINTS
-from hanafuda_app.web.requests import Settings
+from hanafuda_app.web.messages import Settings
 from hanafuda_env import Game, HanafudaError, HanafudaNotice
 from hanafuda_env.cards import DECK
 from hanafuda_env.core.registry import GAMES, find_game
@@ -58,17 +58,20 @@ def _describe(game: str) -> dict[str, Any]:
     return {**words, "players": spec.players, "presets": presets}
 
 
-class Offer:
+class Catalogue:
+    """The games, the built-in agents, and the checkpoints in a folder."""
+
     def __init__(self, checkpoints: Path | None) -> None:
         self.checkpoints = {} if checkpoints is None else _read_folder(checkpoints)
 
     def opponents(self, setup: Setup) -> list[str]:
-        table = setup.spec, setup.players
+        """The names of the agents that can play this setup."""
+        wanted = setup.spec, setup.players
         trained = {name: agent.trained_for for name, agent in self.checkpoints.items()}
-        return [*AGENTS, *(name for name, one in trained.items() if (one.spec, one.players) == table)]
+        return [*AGENTS, *(name for name, one in trained.items() if (one.spec, one.players) == wanted)]
 
     def check(self, asked: Settings) -> tuple[Settings, Setup]:
-        """With every default filled in."""
+        """The settings with every default filled in, and their setup. An unlisted name is refused."""
         spec = find_game(asked.game)
         preset = spec.presets[0] if asked.rules is None else one_of("preset", asked.rules, spec.presets)
         setup = make_setup(spec.name, preset, asked.players, asked.rounds)
@@ -78,7 +81,7 @@ class Offer:
         return asked.model_copy(update=filled), setup
 
     @functools.cached_property
-    def described(self) -> dict[str, Any]:
+    def description(self) -> dict[str, Any]:
         checkpoints = [
             {"name": name, "game": agent.trained_for.spec.name, "players": agent.trained_for.players}
             for name, agent in self.checkpoints.items()

@@ -7,18 +7,18 @@ from hanafuda_env import HanafudaError
 MAX_MESSAGE_BYTES = 2048  # also a request's body
 MAX_TABLES = 2000
 MAX_CHECKPOINTS = 64
-MAX_SOCKETS_A_SEAT = 4
+MAX_SOCKETS_PER_SEAT = 4
 MAX_UNSENT = 512  # messages to a socket that does not read them
-LONGEST_NAME = 32
-ROUNDS_CAP = 12
+MAX_NAME_LENGTH = 32
+MAX_ROUNDS = 12
 SECONDS_TO_SIT = 10
 WAITING_SECONDS, PLAYING_SECONDS = 3600, 7 * 86400  # for which a table is kept with nobody at it
 
-# A second's share, and the most that may come at once.
+# Rate limits: per second, and the largest burst.
 MESSAGES = 30, 300  # on one socket
 REQUESTS = 30, 1500  # from one address, new sockets included
 NEW_TABLES = 0.2, 300  # from one address
-_MOST_ADDRESSES = 10_000
+_MAX_ADDRESSES = 10_000
 
 
 class Refusal(HanafudaError):
@@ -27,19 +27,19 @@ class Refusal(HanafudaError):
         self.status = status
 
 
-class Rate:
+class RateLimit:
     """A token bucket for each key."""
 
-    def __init__(self, what: str, a_second: float, at_once: int) -> None:
-        self._what, self._a_second, self._at_once = what, a_second, at_once
+    def __init__(self, what: str, per_second: float, burst: int) -> None:
+        self._what, self._per_second, self._burst = what, per_second, burst
         self._buckets: dict[str, tuple[float, float]] = {}
 
     def spend(self, key: str = "") -> None:
         now = time.monotonic()
-        left, then = self._buckets.pop(key, (self._at_once, now))
-        left = min(self._at_once, left + (now - then) * self._a_second)
+        left, then = self._buckets.pop(key, (self._burst, now))
+        left = min(self._burst, left + (now - then) * self._per_second)
         self._buckets[key] = left - (left >= 1), now
-        if len(self._buckets) > _MOST_ADDRESSES:
+        if len(self._buckets) > _MAX_ADDRESSES:
             del self._buckets[next(iter(self._buckets))]
         if left < 1:
-            raise Refusal(f"Too many {self._what}: the limit is {self._a_second * 60:g} a minute.", 429)
+            raise Refusal(f"Too many {self._what}: the limit is {self._per_second * 60:g} a minute.", 429)

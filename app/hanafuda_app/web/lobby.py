@@ -6,17 +6,16 @@ import unicodedata
 from collections.abc import Mapping
 
 from hanafuda_app.web import limits
-from hanafuda_app.web.catalogue import Offer
+from hanafuda_app.web.agent_pool import AgentPool
+from hanafuda_app.web.catalogue import Catalogue
 from hanafuda_app.web.limits import Refusal
-from hanafuda_app.web.positions import Json
-from hanafuda_app.web.requests import NewTable, Settings
-from hanafuda_app.web.store import Store, Stored
+from hanafuda_app.web.messages import Json, NewTable, Settings
+from hanafuda_app.web.store import Store, StoredTable
 from hanafuda_app.web.table import Table, new_seat, with_bots
-from hanafuda_app.web.thinking import Thinkers
 from hanafuda_env.support.errors import unknown
 from hanafuda_env.support.seeds import resolve_seed
 
-MOST_LISTED = 50
+MAX_LISTED = 50
 
 
 def _folded(text: str) -> str:
@@ -27,12 +26,12 @@ def _folded(text: str) -> str:
 
 
 class Lobby:
-    def __init__(self, store: Store, offer: Offer) -> None:
-        self.store, self.offer, self._thinkers = store, offer, Thinkers(offer)
-        self._tables = {one.id: Table(one, store, self._thinkers) for one in store.tables()}
+    def __init__(self, store: Store, catalogue: Catalogue) -> None:
+        self.store, self.catalogue, self._agents = store, catalogue, AgentPool(catalogue)
+        self._tables = {one.id: Table(one, store, self._agents) for one in store.tables()}
 
     def close(self) -> None:
-        self._thinkers.close()
+        self._agents.close()
 
     def table(self, key: str) -> Table:
         if key not in self._tables:
@@ -40,17 +39,17 @@ class Lobby:
         return self._tables[key]
 
     def open(self, asked: NewTable) -> Json:
-        settings, setup = self.offer.check(asked.settings)
+        settings, setup = self.catalogue.check(asked.settings)
         if len(self._tables) >= limits.MAX_TABLES:
             raise Refusal(f"The server is full, with {limits.MAX_TABLES:,} tables. Try again later.", 503)
         seat, token = new_seat(asked.name)
-        stored = Stored(
+        stored = StoredTable(
             secrets.token_urlsafe(12), asked.company, settings, setup, resolve_seed(None), [seat], time.time()
         )
         if asked.company == "alone":
             stored.seats = with_bots(stored)
         self.store.add(stored)
-        self._tables[stored.id] = Table(stored, self.store, self._thinkers)
+        self._tables[stored.id] = Table(stored, self.store, self._agents)
         return {"table": stored.id, "token": token}
 
     def search(self, query: Mapping[str, str]) -> list[Json]:
@@ -60,11 +59,11 @@ class Lobby:
         name, found = _folded(query.get("name", "").strip()), []
         for table in self._tables.values():
             stored = table.stored
-            if stored.company == "lobby" and table.is_waiting and table.lines:
+            if stored.company == "lobby" and table.is_waiting and table.connections:
                 fits = all(query.get(key, "") in ("", str(value)) for key, value in stored.settings)
                 if fits and any(name in _folded(seat.name) for seat in stored.seats):
                     found.append(table.summary())
-        return found[:MOST_LISTED]
+        return found[:MAX_LISTED]
 
     def remove(self, table: Table, reason: str) -> None:
         self.store.remove(table.stored)
@@ -74,7 +73,7 @@ class Lobby:
     def expire(self, now: float) -> None:
         for table in list(self._tables.values()):
             kept = limits.WAITING_SECONDS if table.is_waiting else limits.PLAYING_SECONDS
-            if table.lines:
+            if table.connections:
                 self.store.touch(table.stored, now)
             elif now - table.stored.touched > kept:
                 self.remove(table, "The table has expired.")

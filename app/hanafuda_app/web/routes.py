@@ -17,10 +17,10 @@ from starlette.requests import ClientDisconnect
 
 import hanafuda_env
 from hanafuda_app.web import limits
-from hanafuda_app.web.guard import Guard, address_of
-from hanafuda_app.web.limits import Rate, Refusal
+from hanafuda_app.web.limits import RateLimit, Refusal
 from hanafuda_app.web.lobby import Lobby
-from hanafuda_app.web.requests import Joining, NewTable, read_json
+from hanafuda_app.web.messages import JoinTable, NewTable, read_json
+from hanafuda_app.web.security import SecurityMiddleware, address_of
 from hanafuda_app.web.sockets import Socket
 from hanafuda_env import HanafudaError
 from hanafuda_env.core.records import to_line
@@ -57,8 +57,11 @@ def make_app(lobby: Lobby, host: str = "", origins: Sequence[str] = ()) -> FastA
         expiring.cancel()
 
     mimetypes.add_type("text/javascript", ".js")  # a system's own table may say otherwise
-    app, new_tables = FastAPI(lifespan=lifespan, openapi_url=None), Rate("new tables", *limits.NEW_TABLES)
-    app.add_middleware(Guard, host=host, origins=origins)
+    app, new_tables = (
+        FastAPI(lifespan=lifespan, openapi_url=None),
+        RateLimit("new tables", *limits.NEW_TABLES),
+    )
+    app.add_middleware(SecurityMiddleware, host=host, origins=origins)
 
     # All are coroutines, since FastAPI would give a plain function a thread, and a table has no lock.
     @app.exception_handler(HanafudaError)
@@ -74,8 +77,8 @@ def make_app(lobby: Lobby, host: str = "", origins: Sequence[str] = ()) -> FastA
         return FileResponse(PAGES / "index.html")
 
     @app.get("/api/offer")
-    async def offer() -> Response:
-        return _answer(lobby.offer.described)
+    async def catalogue() -> Response:
+        return _answer(lobby.catalogue.description)
 
     @app.get("/api/lobby")
     async def search(request: Request) -> Response:
@@ -93,7 +96,7 @@ def make_app(lobby: Lobby, host: str = "", origins: Sequence[str] = ()) -> FastA
 
     @app.post("/api/tables/{key}/seats")
     async def join(key: str, request: Request) -> Response:
-        asked = Joining.parse(await _body(request), "")
+        asked = JoinTable.parse(await _body(request), "")
         return _answer({"table": key, "token": lobby.table(key).join(asked.name)}, 201)
 
     @app.get("/api/tables/{key}/record")

@@ -12,12 +12,12 @@ from pathlib import Path
 import uvicorn
 
 from hanafuda_app.web import limits
-from hanafuda_app.web.catalogue import Offer
-from hanafuda_app.web.guard import read_origin
+from hanafuda_app.web.catalogue import Catalogue
 from hanafuda_app.web.lobby import Lobby
 from hanafuda_app.web.routes import make_app
+from hanafuda_app.web.security import read_origin
 from hanafuda_app.web.store import FILE_NAME, Store
-from hanafuda_app.web.thinking import warm_up
+from hanafuda_app.web.warm_up import warm_up
 from hanafuda_env import HanafudaError, HanafudaNotice
 from hanafuda_env.support.errors import brief, printable, whole
 from hanafuda_env.support.files import as_path, exclusive
@@ -50,19 +50,19 @@ def serve(*, host: str, port: int, data: Path, checkpoints: Path | None, origins
     allowed, folder = [read_origin(origin) for origin in origins], as_path(data)
     with contextlib.ExitStack() as stack:
         listener = stack.enter_context(_listen(host, whole("--port", port, 0, 65535)))
-        offer = Offer(None if checkpoints is None else as_path(checkpoints))
+        catalogue = Catalogue(None if checkpoints is None else as_path(checkpoints))
         stack.enter_context(exclusive(folder / FILE_NAME))
         store = stack.enter_context(contextlib.closing(Store(folder)))
-        lobby = stack.enter_context(contextlib.closing(Lobby(store, offer)))
+        lobby = stack.enter_context(contextlib.closing(Lobby(store, catalogue)))
         warm_up()
         warnings.simplefilter("ignore", HanafudaNotice)  # they would be about a client's choice of table
-        sys.setswitchinterval(0.001)  # how long a thinking thread may keep the tables waiting
+        sys.setswitchinterval(0.001)  # how long an agent's thread may keep the tables waiting
         gc.freeze()  # a full collection over the compiler's objects would stop every table
         config = uvicorn.Config(
             make_app(lobby, host, allowed),
             log_level="warning",
-            ws_max_size=8
-            * limits.MAX_MESSAGE_BYTES,  # up to this a long message gets an error, not a closing
+            # Up to this size, a long message gets an error and the socket stays open.
+            ws_max_size=8 * limits.MAX_MESSAGE_BYTES,
             ws_per_message_deflate=False,
             timeout_graceful_shutdown=2,
         )

@@ -10,14 +10,13 @@ from typing import Any
 from fastapi import WebSocket, WebSocketDisconnect
 
 from hanafuda_app.web import limits
-from hanafuda_app.web.limits import Rate, Refusal
+from hanafuda_app.web.limits import RateLimit, Refusal
 from hanafuda_app.web.lobby import Lobby
-from hanafuda_app.web.positions import Json
-from hanafuda_app.web.requests import Message, Move, Review, Sit, read_message
+from hanafuda_app.web.messages import Json, Message, Move, Review, Sit, read_message
 from hanafuda_app.web.table import Table
 from hanafuda_env import HanafudaError
 
-FOR_GOOD = 4000  # the code of a closing after which it is no use to connect again
+CLOSE_NO_RETRY = 4000  # the code of a closing after which it is no use to connect again
 
 
 class Socket:
@@ -26,7 +25,7 @@ class Socket:
     def __init__(self, socket: WebSocket, lobby: Lobby) -> None:
         self._socket, self._lobby = socket, lobby
         self._outbox: asyncio.Queue[Json | int] = asyncio.Queue()
-        self._rate = Rate("messages", *limits.MESSAGES)
+        self._rate = RateLimit("messages", *limits.MESSAGES)
         self._jobs: set[asyncio.Task[None]] = set()
         self._is_behind = asyncio.Event()
 
@@ -36,9 +35,9 @@ class Socket:
         else:
             self._is_behind.set()
 
-    def hang_up(self, reason: str, gone: bool) -> None:
+    def disconnect(self, reason: str, gone: bool) -> None:
         self._outbox.put_nowait({"type": "closed", "message": reason, "gone": gone})
-        self._outbox.put_nowait(FOR_GOOD)
+        self._outbox.put_nowait(CLOSE_NO_RETRY)
 
     async def run(self, key: str) -> None:
         await self._socket.accept()
@@ -80,29 +79,29 @@ class Socket:
             try:
                 table = await self._sit(key)
             except HanafudaError as error:
-                self.hang_up(str(error), getattr(error, "status", None) in (403, 404))
+                self.disconnect(str(error), getattr(error, "status", None) in (403, 404))
                 await asyncio.Future()  # until that has been written
             try:
                 while True:
                     try:
-                        self._obey(table, await self._receive())
+                        self._handle(table, await self._receive())
                     except HanafudaError as error:
                         self.send({"type": "error", "message": str(error)})
                     await asyncio.sleep(0)  # a flood is already buffered, and would never yield
             finally:
-                table.lines.pop(self, None)
+                table.connections.pop(self, None)
                 self._lobby.store.touch(table.stored, time.time())
 
-    def _obey(self, table: Table, message: Message) -> None:
-        seat = table.lines.get(self)
+    def _handle(self, table: Table, message: Message) -> None:
+        seat = table.connections.get(self)
         if seat is None or isinstance(message, Sit):
             raise Refusal("A socket takes one seat, once.")
         if isinstance(message, Move):
             table.move(seat, message.number, message.action)
         elif isinstance(message, Review):
-            self._begin(table.review(self, seat, message.step))
+            self._in_background(table.review(self, seat, message.step))
         elif message.type == "hint":
-            self._begin(table.hint(self, seat))
+            self._in_background(table.hint(self, seat))
         elif message.type == "start":
             table.fill_with_bots(seat)
         elif table.is_waiting and len(table.stored.seats) == 1:
@@ -110,7 +109,7 @@ class Socket:
         else:
             table.leave(seat)
 
-    def _begin(self, job: Coroutine[Any, Any, None]) -> None:
+    def _in_background(self, job: Coroutine[Any, Any, None]) -> None:
         """Advice takes a while, in which the seat may move."""
 
         async def answered() -> None:

@@ -1,4 +1,4 @@
-"""The tables on disk, in SQLite. docs/formats.md describes the file."""
+"""The tables on disk, in SQLite. docs/reference/formats.md describes the file."""
 
 import contextlib
 import json
@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from hanafuda_app.web.limits import Refusal
-from hanafuda_app.web.requests import Settings
+from hanafuda_app.web.messages import Settings
 from hanafuda_env import HanafudaError
 from hanafuda_env.core.setup import Setup, make_setup
 from hanafuda_env.support.schema import check_format
@@ -39,7 +39,9 @@ class Seat:
 
 
 @dataclass
-class Stored:
+class StoredTable:
+    """All of a table that outlives a restart."""
+
     id: str
     company: str
     settings: Settings
@@ -76,7 +78,7 @@ class Store:
     def close(self) -> None:
         self._db.close()
 
-    def tables(self) -> list[Stored]:
+    def tables(self) -> list[StoredTable]:
         found, moves = [], defaultdict(list)
         with self._reading():
             for key, action in self._db.execute(
@@ -87,7 +89,9 @@ class Store:
                 settings = Settings.parse(json.loads(chosen), str(self.path))
                 setup = make_setup(settings.game, dict(json.loads(rules)), settings.players, settings.rounds)
                 taken = [Seat(**seat) for seat in json.loads(seats)]
-                found.append(Stored(key, company, settings, setup, int(seed), taken, touched, moves[key]))
+                found.append(
+                    StoredTable(key, company, settings, setup, int(seed), taken, touched, moves[key])
+                )
         return found
 
     def _write(self, statement: str, *values: object) -> None:
@@ -96,25 +100,25 @@ class Store:
         except sqlite3.Error as error:
             raise Refusal(f"The server could not store that, so nothing has changed: {error}.", 503) from None
 
-    def add(self, table: Stored) -> None:
+    def add(self, table: StoredTable) -> None:
         settings, rules = table.settings.model_dump_json(), json.dumps(table.setup.rules.to_dict())
         row = table.id, table.company, settings, rules, str(table.seed), _as_json(table.seats), table.touched
         self._write("INSERT INTO tables VALUES (?, ?, ?, ?, ?, ?, ?)", *row)
 
-    def seat(self, table: Stored, seats: list[Seat]) -> None:
+    def set_seats(self, table: StoredTable, seats: list[Seat]) -> None:
         self._write("UPDATE tables SET seats = ? WHERE id = ?", _as_json(seats), table.id)
         table.seats = seats
 
-    def add_move(self, table: Stored, action: int) -> None:
+    def add_move(self, table: StoredTable, action: int) -> None:
         self._write("INSERT INTO moves VALUES (?, ?, ?)", table.id, len(table.actions), action)
         table.actions.append(action)
 
-    def touch(self, table: Stored, now: float) -> None:
+    def touch(self, table: StoredTable, now: float) -> None:
         table.touched = now
         with contextlib.suppress(Refusal):  # at worst a restart finds it a little older
             self._write("UPDATE tables SET touched = ? WHERE id = ?", now, table.id)
 
-    def remove(self, table: Stored) -> None:
+    def remove(self, table: StoredTable) -> None:
         self._write("DELETE FROM tables WHERE id = ?", table.id)
 
 

@@ -2,9 +2,9 @@ import json
 import weakref
 from pathlib import Path
 
-import hanafuda_app.importing
 import pytest
 
+from hanafuda_app.records import importing
 from hanafuda_env import read_records
 from tests.env.data.koikoi_ai_writer import SAMPLE, sample
 
@@ -65,7 +65,7 @@ def test_no_file_is_destroyed_unasked(hanafuda, line, message):
 
 def test_force_replaces_the_file_only_once_the_import_is_whole(hanafuda, monkeypatch):
     OUT.write_text("old")
-    import_match = hanafuda_app.importing.import_match
+    import_match = importing.import_match
 
     def interrupted(path):
         if path.name == "10.json":
@@ -73,7 +73,7 @@ def test_force_replaces_the_file_only_once_the_import_is_whole(hanafuda, monkeyp
         return import_match(path)
 
     with monkeypatch.context() as patch:
-        patch.setattr(hanafuda_app.importing, "import_match", interrupted)
+        patch.setattr(importing, "import_match", interrupted)
         assert hanafuda("import games --out out.jsonl --force")[0] == 130
     assert (OUT.read_text(), list(Path().glob(".*"))) == ("old", [])
     assert hanafuda("import games --out out.jsonl --force")[0] == 0
@@ -93,7 +93,7 @@ def test_names_stay_text_and_a_made_up_deal_is_shown_as_such(hanafuda):
 
 
 def test_matches_are_written_as_they_are_read_and_not_kept(hanafuda, monkeypatch):
-    import_match, records, held, written = hanafuda_app.importing.import_match, [], [], []
+    import_match, records, held, written = importing.import_match, [], [], []
 
     def watched(path):
         held.append(sum(record() is not None for record in records))
@@ -101,7 +101,7 @@ def test_matches_are_written_as_they_are_read_and_not_kept(hanafuda, monkeypatch
         records.append(weakref.ref(record := import_match(path)))
         return record
 
-    monkeypatch.setattr(hanafuda_app.importing, "import_match", watched)
+    monkeypatch.setattr(importing, "import_match", watched)
     assert hanafuda(f"import {'games ' * 10} --out out.jsonl")[0] == 0
     assert max(held) <= 1
     assert written[-1] > OUT.stat().st_size / 2

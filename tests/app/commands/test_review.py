@@ -84,3 +84,14 @@ def test_json_is_all_that_is_printed_and_has_the_forced_moves_too(hanafuda, writ
 def test_a_bad_option_gets_a_clear_error(hanafuda, options, message):
     status, out, errors = hanafuda(f"review m.jsonl {options}")
     assert (status, out) == (1, "") and message in errors.splitlines()[-1]
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("review absent.jsonl", "Cannot read absent.jsonl"),
+        ("review cut.jsonl --json", "cut off"),
+    ],
+)
+def test_bad_input_gets_one_clear_line_and_a_failing_status(error_of, line, message):
+    assert message in error_of(line)

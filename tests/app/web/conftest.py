@@ -6,7 +6,7 @@ import pytest
 import uvicorn
 
 import hanafuda_agents
-from hanafuda_app.web.catalogue import Offer
+from hanafuda_app.web.catalogue import Catalogue
 from hanafuda_app.web.lobby import Lobby
 from hanafuda_app.web.routes import make_app
 from hanafuda_app.web.store import Store
@@ -24,7 +24,7 @@ def checkpoints(tmp_path_factory):
 def lobby(tmp_path, checkpoints):
     with (
         contextlib.closing(Store(tmp_path)) as store,
-        contextlib.closing(Lobby(store, Offer(checkpoints))) as made,
+        contextlib.closing(Lobby(store, Catalogue(checkpoints))) as made,
     ):
         yield made
 

@@ -1,4 +1,4 @@
-"""A client of the server, as docs/server.md describes one."""
+"""A client of the server, as docs/reference/server.md describes one."""
 
 import json
 import random

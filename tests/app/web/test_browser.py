@@ -9,7 +9,7 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from benchmarks.served import Served
-from hanafuda_app.web.positions import position
+from hanafuda_app.web.messages import position_message
 from hanafuda_env import View, read_records
 from tests.app.web.browsing import DESKTOP, PHONE, SIDEWAYS, SMALL, Person, person
 
@@ -144,7 +144,7 @@ def test_a_hint_the_rules_and_the_month_labels_are_one_tap_away_and_a_reload_kee
 @pytest.mark.parametrize(("seats", "field", "captured"), [(2, 16, 0), (2, 4, 32), (6, 12, 6)])
 def test_nothing_overlaps_on_a_crowded_table(browser, url, device, seats, field, captured):
     view = View.from_cards("blumenkoenig", hand=range(40, 47), field=range(0, 24, 4))
-    shown = position(view, ["W" * 32] * 3, 0, False) | {"field": list(range(field)), "moves": []}
+    shown = position_message(view, ["W" * 32] * 3, 0, False) | {"field": list(range(field)), "moves": []}
     piles = [
         {"name": name, "cards": list(range(n, captured, 4))}
         for n, name in enumerate(["lights", "animals", "ribbons", "plains"])

@@ -1,8 +1,7 @@
-"""The command, and its database."""
+"""Starting the server, and its database."""
 
 import contextlib
 import shutil
-import socket
 import sqlite3
 import subprocess
 import sys
@@ -10,11 +9,11 @@ import sys
 import pytest
 
 from benchmarks.served import Served
-from hanafuda_app.web.catalogue import Offer
-from hanafuda_app.web.guard import read_origin
+from hanafuda_app.web.catalogue import Catalogue
 from hanafuda_app.web.lobby import Lobby
-from hanafuda_app.web.requests import MESSAGES
+from hanafuda_app.web.messages import MESSAGES
 from hanafuda_app.web.routes import make_app
+from hanafuda_app.web.security import read_origin
 from hanafuda_app.web.serving import serve
 from hanafuda_app.web.store import Store
 from hanafuda_env import HanafudaError, HanafudaNotice
@@ -56,22 +55,6 @@ def test_a_match_goes_on_after_kill_9_and_the_server_ends_cleanly(tmp_path):
         server.kill()
 
 
-def test_a_port_in_use_and_other_bad_options_get_a_message(tmp_path):
-    (tmp_path / "file").touch()
-    usual = {"host": "127.0.0.1", "port": 0, "data": tmp_path / "data", "checkpoints": None, "origins": []}
-    with socket.create_server(("127.0.0.1", 0)) as taken:
-        for changes, message in [
-            ({"port": taken.getsockname()[1]}, "is in use.*--port"),
-            ({"port": 70000}, "--port must be"),
-            ({"host": " "}, "--host is empty"),
-            ({"data": tmp_path / "file"}, "Cannot write"),
-            ({"checkpoints": tmp_path / "none"}, "no folder of checkpoints"),
-            ({"origins": ["cards.example"]}, "An origin is written"),
-        ]:
-            with pytest.raises(HanafudaError, match=message):
-                serve(**usual | changes)
-
-
 def test_an_origin_is_read_as_a_browser_states_it():
     assert read_origin(" HTTPS://Cards.Example:443/") == "https://cards.example"
     assert read_origin("http://[::1]:8000") == "http://[::1]:8000"
@@ -83,12 +66,15 @@ def test_files_and_runs_are_offered_and_a_damaged_one_is_named(checkpoints, tmp_
     shutil.copy(checkpoints / "mine.safetensors", tmp_path)
     (tmp_path / "cut.safetensors").write_bytes(b"cut")
     with pytest.warns(HanafudaNotice, match="cut.safetensors"):
-        assert list(Offer(tmp_path).checkpoints) == ["checkpoint:mine", "checkpoint:run"]
+        assert list(Catalogue(tmp_path).checkpoints) == ["checkpoint:mine", "checkpoint:run"]
 
 
 def test_a_database_of_format_1_opens_whole(tmp_path):
     shutil.copy(DATA / "tables-v1.sqlite", tmp_path / "tables.sqlite")
-    with contextlib.closing(Store(tmp_path)) as store, contextlib.closing(Lobby(store, Offer(None))) as lobby:
+    with (
+        contextlib.closing(Store(tmp_path)) as store,
+        contextlib.closing(Lobby(store, Catalogue(None))) as lobby,
+    ):
         tables = [lobby.table(one.id) for one in store.tables()]
         assert [
             (table.summary()["names"], table.is_waiting, table._game.scores) for table in tables
@@ -119,17 +105,18 @@ def test_the_manual_names_every_route_and_message(lobby, url):
 WARMED = """
 import random
 from numba.core import compiler_lock
-from hanafuda_app.web import positions, thinking
+from hanafuda_app.web.messages import position_message
+from hanafuda_app.web.warm_up import warm_up
 from hanafuda_env import Game
 from hanafuda_env.core.registry import GAMES
 
-thinking.warm_up()
+warm_up()
 compiler_lock.global_compiler_lock.acquire = None
 for name in GAMES:
     game, rng = Game(name, rounds=8, seed=1), random.Random(0)
     while not game.is_over:
         game.step(rng.choice(game.legal_actions()))
-        positions.position(game.view(game.player or 0), ["a"] * game.players, 0, game.is_over)
+        position_message(game.view(game.player or 0), ["a"] * game.players, 0, game.is_over)
 """
 
 

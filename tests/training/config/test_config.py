@@ -2,7 +2,7 @@ import pytest
 import torch
 
 import hanafuda_env
-from hanafuda_app.commands.reports import read_settings
+from hanafuda_app.commands.common.set_option import read_settings
 from hanafuda_env import HanafudaError
 from hanafuda_training.config.loading import bundled_configs, load_config
 from hanafuda_training.devices import choose_device

@@ -10,7 +10,7 @@ from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from hanafuda_app.web import limits
-from hanafuda_app.web.limits import Rate, Refusal
+from hanafuda_app.web.limits import RateLimit, Refusal
 from hanafuda_env.support.errors import HanafudaError, brief
 
 HEADERS = {
@@ -53,13 +53,16 @@ def address_of(connection: HTTPConnection) -> str:
     return connection.client.host if connection.client else ""
 
 
-class Guard:
-    """A page of another site can open a socket here, or point a name of its own at this address."""
+class SecurityMiddleware:
+    """Checks a request's host, origin and rate, and adds HEADERS to the response.
+
+    A page of another site can open a socket here, or point a name of its own at this address.
+    """
 
     def __init__(self, app: ASGIApp, host: str, origins: Iterable[str]) -> None:
         self._app, self._origins = app, set(origins)
         self._names = {"localhost", host.lower(), *(urlsplit(origin).hostname for origin in self._origins)}
-        self._rate = Rate("requests", *limits.REQUESTS)
+        self._rate = RateLimit("requests", *limits.REQUESTS)
 
     def _check(self, connection: HTTPConnection) -> None:
         host, origin = connection.headers.get("host", "").lower(), connection.headers.get("origin")

@@ -6,20 +6,22 @@ from hanafuda_env import Record, View
 from hanafuda_env.render.scene import narrator_of
 
 
-class Step(NamedTuple):
+class ReviewStep(NamedTuple):
     view: View
-    told: int  # the events of its history that earlier steps have shown
+    events_shown: int  # the events of its history that earlier steps have shown
     action: int | None  # None at a round's end
 
 
-def steps_by_seat(record: Record) -> list[list[Step]]:
+def steps_by_seat(record: Record) -> list[list[ReviewStep]]:
     """Each of a seat's decisions, and each round's end."""
-    found: list[list[Step]] = [[] for _ in range(record.players)]
+    found: list[list[ReviewStep]] = [[] for _ in range(record.players)]
 
     def note(view: View, action: int | None) -> None:
         own = found[view.seat]
         own.append(
-            Step(view, len(own[-1].view.history) if own and own[-1].view.round == view.round else 0, action)
+            ReviewStep(
+                view, len(own[-1].view.history) if own and own[-1].view.round == view.round else 0, action
+            )
         )
 
     game = next(record.replay())

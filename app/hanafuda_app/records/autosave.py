@@ -7,12 +7,12 @@ from hanafuda_env.core.records import WAIT_SECONDS, read_lines, to_line
 from hanafuda_env.support.files import as_path, exclusive, is_file, write_atomically
 
 
-class Recording:
-    """One line of a file, after the matches that are already in it."""
+class Autosave:
+    """Writes a match over its own line of a file, after the matches that are already in it."""
 
     def __init__(self, path: Path) -> None:
         self.path = as_path(path)
-        self.match = 0  # its place in the file, from 1
+        self.match_number = 0  # its place in the file, from 1
         self._saved: bytes | None = None
         if is_file(self.path):
             try:
@@ -33,4 +33,4 @@ class Recording:
             place = max((place for place, one in enumerate(lines) if one == self._saved), default=len(lines))
             lines[place : place + 1] = [line]
             write_atomically(self.path, b"".join(lines))
-        self._saved, self.match = line, place + 1
+        self._saved, self.match_number = line, place + 1

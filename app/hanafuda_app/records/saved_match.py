@@ -8,10 +8,10 @@ from hanafuda_env.support.errors import as_integer, brief, found_in, printable
 
 
 @dataclass(frozen=True)
-class Recorded:
+class SavedMatch:
     record: Record
-    final: Game
-    names: list[str]  # one a seat
+    final: Game  # after the record's last action
+    names: list[str]  # one per seat
     notes: list[str]  # what there is to say of the rest of the file
 
 
@@ -44,8 +44,8 @@ def _names(record: Record) -> list[str]:
     return [f"Seat #{seat}" for seat in range(record.players)]
 
 
-def open_match(path: Path, match: int) -> Recorded:
+def read_match(path: Path, match: int) -> SavedMatch:
     """A file's match number `match`, from 1."""
     record, notes = _find(path, match)
     with found_in(f"{path}, match {match}"):
-        return Recorded(record, record.final(), _names(record), notes)
+        return SavedMatch(record, record.final(), _names(record), notes)

@@ -8,8 +8,8 @@ from websockets.exceptions import ConnectionClosed, InvalidStatus
 
 from benchmarks.served import call
 from hanafuda_app.web import limits
-from hanafuda_app.web.limits import Rate, Refusal
-from hanafuda_app.web.thinking import Thinkers
+from hanafuda_app.web.agent_pool import AgentPool
+from hanafuda_app.web.limits import RateLimit, Refusal
 from hanafuda_env.core.records import from_line
 from tests.app.web.support import Seat, alone, mover_of, play_to_the_end, refusal, together
 
@@ -141,7 +141,7 @@ def test_a_seat_belongs_to_its_token(url):
 def test_a_seat_that_connects_again_finds_its_position_and_a_fifth_window_closes_the_first(url):
     seat = alone(url)
     position = seat.own_turn()
-    windows = [seat.again() for _ in range(limits.MAX_SOCKETS_A_SEAT)]
+    windows = [seat.again() for _ in range(limits.MAX_SOCKETS_PER_SEAT)]
     assert {
         key: windows[-1].position[key] for key in ("seats", "moves", "number")
     }.items() <= position.items()
@@ -210,7 +210,7 @@ def test_size_rate_and_the_number_of_tables_are_limited(url, monkeypatch):
 
 def test_a_rate_refills_with_time_and_counts_each_address_apart(monkeypatch):
     monkeypatch.setattr(limits.time, "monotonic", iter([0, 0, 0, 0, 0.5, 0.5]).__next__)
-    rate, refused = Rate("requests", 2, 2), []
+    rate, refused = RateLimit("requests", 2, 2), []
     for address in "aaabaa":
         try:
             refused.append(bool(rate.spend(address)))
@@ -221,15 +221,15 @@ def test_a_rate_refills_with_time_and_counts_each_address_apart(monkeypatch):
 
 
 def test_a_bot_that_thinks_holds_up_no_other_table(url, monkeypatch):
-    stuck, go_on, move = threading.Event(), threading.Event(), Thinkers.move
+    stuck, go_on, move = threading.Event(), threading.Event(), AgentPool.move
 
-    def slow(thinkers, name, game):
+    def slow(agents, name, game):
         if name == "hard":
             stuck.set()
             go_on.wait(200)
-        return move(thinkers, "easy", game)
+        return move(agents, "easy", game)
 
-    monkeypatch.setattr(Thinkers, "move", slow)
+    monkeypatch.setattr(AgentPool, "move", slow)
     waiting = alone(url, opponent="hard")
     while waiting.position["moves"]:
         waiting.move()

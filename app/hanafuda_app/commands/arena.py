@@ -1,0 +1,83 @@
+"""`hanafuda arena`: a round robin between agents."""
+
+import json
+import os
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from hanafuda_app.commands.common.options import (
+    AGENTS,
+    ClusterOption,
+    GameOption,
+    PlayersOption,
+    RoundsOption,
+    RulesOption,
+)
+
+
+def arena(
+    agents: Annotated[list[str], Argument(help=f"Two or more of: {AGENTS}.")],
+    game: GameOption = "koikoi",
+    rules: RulesOption = None,
+    players: PlayersOption = None,
+    rounds: RoundsOption = None,
+    seed: Annotated[int, Option(metavar="S", help="Gives the deals and the agents' choices.")] = 0,
+    matches: Annotated[int, Option(metavar="N", help="Matches a pair, rounded up to whole rotations.")] = 200,
+    workers: Annotated[int | None, Option(metavar="N", help="Processes; by default one a core.")] = None,
+    record: Annotated[Path | None, Option(metavar="FILE", help="Keep every match in this file.")] = None,
+    resume: Annotated[bool, Option("--resume", help="Go on from the matches in the record.")] = False,
+    as_json: Annotated[bool, Option("--json", help="Print one JSON object instead of tables.")] = False,
+    csv: Annotated[Path | None, Option(metavar="FILE", help="Write the pairs to this CSV file.")] = None,
+    plot: Annotated[
+        Path | None, Option(metavar="FILE", help="Draw the cross-table: PNG, SVG or PDF.")
+    ] = None,
+    cluster: ClusterOption = None,
+) -> None:
+    """Play a round robin, every deal from every seat."""
+    import hanafuda_agents
+    from hanafuda_app.commands.common.exit_status import guarded
+    from hanafuda_app.commands.common.output import console, output_to_stderr
+
+    advice = "Add --resume to go on from the record." if record else ""
+    with guarded(advice), output_to_stderr():  # an agent may print
+        _check_outputs(record, csv, plot)
+        results = hanafuda_agents.arena(
+            agents,
+            game,
+            rules,
+            players=players,
+            rounds=rounds,
+            matches=matches,
+            seed=seed,
+            workers=workers,
+            record=record,
+            resume=resume,
+            progress=True,
+            cluster=cluster,
+        )
+    if as_json:
+        print(json.dumps(results.to_dict(), indent=2))
+    else:
+        console().print(results)
+    with guarded():
+        if csv:
+            results.to_csv(csv)
+        if plot:
+            results.plot(plot)
+
+
+def _check_outputs(record: Path | None, csv: Path | None, plot: Path | None) -> None:
+    """Before the matches, so that none is played in vain."""
+    from hanafuda_agents.tournament.plots import check_suffix
+    from hanafuda_env import HanafudaError
+    from hanafuda_env.support.files import as_path, check_writable
+
+    named = [os.path.realpath(as_path(path)) for path in (record, csv, plot) if path]
+    if len(set(named)) < len(named):
+        raise HanafudaError("--record, --csv and --plot each need a file of their own.")
+    if plot:
+        check_suffix(plot)
+    for path in filter(None, (csv, plot)):
+        check_writable(as_path(path))

@@ -1,0 +1,63 @@
+"""Turning errors, notices and Ctrl-C into a line on standard error and an exit status."""
+
+import contextlib
+import io
+import itertools
+import os
+import sys
+import tempfile
+import warnings
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from hanafuda_agents import AgentError
+from hanafuda_env import Record
+from hanafuda_env.support.errors import HanafudaError, HanafudaNotice, printable
+
+FAILED, INTERRUPTED = 1, 130
+
+
+def _say(text: str) -> None:
+    print(printable(text), file=sys.stderr)
+
+
+@contextlib.contextmanager
+def guarded(after_interruption: str = "") -> Iterator[None]:
+    """Bad input and Ctrl-C end with a message and an exit status, never with a traceback."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    try:
+        with warnings.catch_warnings():
+            show_others = warnings.showwarning
+
+            def show(message: Any, category: type[Warning], *place: Any, **more: Any) -> None:
+                if issubclass(category, HanafudaNotice):
+                    _say(f"Note: {message}")
+                else:
+                    show_others(message, category, *place, **more)
+
+            warnings.showwarning = show
+            yield
+    except HanafudaError as error:
+        _say(f"Error: {error}")
+        if isinstance(error, AgentError) and error.record:
+            _save_fault(error.record.with_info(fault=str(error)))
+        sys.exit(FAILED)
+    except MemoryError:
+        _say("Error: there is not enough memory for these settings.")
+        sys.exit(FAILED)
+    except KeyboardInterrupt as interruption:
+        _say(f"Interrupted. {str(interruption) or after_interruption}".strip())
+        sys.exit(INTERRUPTED)
+
+
+def _save_fault(record: Record) -> None:
+    for folder in (Path(), Path(tempfile.gettempdir())):
+        names = (folder / f"fault-{number}.jsonl" for number in itertools.count(1))
+        path = next(name for name in names if not os.path.lexists(name))
+        with contextlib.suppress(HanafudaError):
+            record.save(path)
+            _say(f"The match up to that decision is in {path}. To see it: hanafuda replay {path}")
+            _say(f"To ask it again: agent.act(next(hanafuda_env.read_records({str(path)!r})).final())")
+            return

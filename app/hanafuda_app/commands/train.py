@@ -1,0 +1,64 @@
+"""`hanafuda train`: one run, and its closing table."""
+
+import shlex
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument
+
+from hanafuda_app.commands.common.options import (
+    RESUME_ADVICE,
+    ClusterOption,
+    OutOption,
+    ResumeOption,
+    SettingsOption,
+)
+
+if TYPE_CHECKING:
+    from hanafuda_training.run.train import Run
+
+
+def train(
+    config: Annotated[str, Argument(help="A TOML file, a bundled name such as quick, or a run's folder.")],
+    out: OutOption = None,
+    settings: SettingsOption = None,
+    resume: ResumeOption = False,
+    cluster: ClusterOption = None,
+) -> None:
+    """Train an agent by self-play, or from records."""
+    from hanafuda_app.commands.common.exit_status import guarded
+    from hanafuda_app.commands.common.set_option import read_settings
+
+    with guarded(RESUME_ADVICE):
+        import hanafuda_training
+
+        overrides = read_settings(settings or [])
+        _show(hanafuda_training.train(config, out, overrides, resume, cluster=cluster))
+
+
+def _show(run: "Run") -> None:
+    from hanafuda_agents.tournament.results import equal_share_note, new_table, pair_table
+    from hanafuda_app.commands.common.output import console
+    from hanafuda_app.commands.common.suggestions import game_flags, program_path
+    from hanafuda_env.support.errors import printable
+
+    out = console()
+    out.print(f"\nTrained for {run.steps:,} decisions.\n", style="bold")
+    if run.pairs:
+        out.print(pair_table(run.pairs))
+        out.print(equal_share_note(run.config.setup().players, run.config.setup().sides))
+        out.print()
+    if run.held_out:
+        table = new_table(["in matches that it did not see"], ["decisions", "same move", "95% interval"])
+        for kind, one in run.held_out.items():
+            if one.decisions:
+                table.add_row(
+                    kind, f"{one.decisions:,}", f"{one.rate:.1%}", f"{one.low:.1%} to {one.high:.1%}"
+                )
+        out.print(table)
+        out.print()
+    checkpoint, folder = (printable(shlex.quote(str(path))) for path in (run.agent, run.folder))
+    hanafuda = program_path("hanafuda")
+    flags = "".join(f" {word}" for word in game_flags(run.config.game, run.config.players))
+    print(f"Play it:     {hanafuda} play --against {checkpoint}{flags}")
+    print(f"Compare it:  {hanafuda} arena {checkpoint} easy hard{flags}")
+    print(f"Its curves:  {program_path('tensorboard')} --logdir {folder}")
