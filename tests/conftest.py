@@ -7,6 +7,7 @@ from hypothesis import HealthCheck, settings
 
 import benchmarks.loopback  # noqa: F401 (before any library imports Ray)
 from hanafuda_env.core.registry import GAMES
+from tests import toy_game
 
 # The first example may compile the engine, so nothing is timed.
 settings.register_profile(
@@ -24,9 +25,23 @@ settings.load_profile("seeded")
 def pytest_collection_modifyitems(items):
     """A game's tests go to one process, so that it is compiled once. Koi-Koi's and the rest go by file."""
     for item in items:
-        games = [game for game in GAMES if game in item.nodeid and game != "koikoi"]
+        games = [game for game in (*GAMES, toy_game.NAME) if game in item.nodeid and game != "koikoi"]
+        games += [toy_game.NAME] * (item.path.stem == "test_toy_game")
         by_game = games and item.path.parent.name != "web"  # a server needs every game
         item.add_marker(pytest.mark.xdist_group(games[0] if by_game else item.path.stem))
+
+
+@pytest.fixture
+def toy(monkeypatch):
+    """List the manual's toy game for one test."""
+    monkeypatch.setitem(GAMES, toy_game.NAME, toy_game.ID)
+    toy_game.load()
+
+
+@pytest.fixture(autouse=True)
+def toy_where_a_parameter_names_it(request):
+    if toy_game.NAME in request.node.name:
+        request.getfixturevalue("toy")
 
 
 @pytest.fixture

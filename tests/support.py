@@ -10,6 +10,7 @@ import pytest
 
 from hanafuda_env import HanafudaError, card
 from hanafuda_env.core.registry import GAMES
+from tests import toy_game
 
 DATA = Path(__file__).with_name("data")
 STOP, KOIKOI = 48, 49
@@ -32,6 +33,7 @@ SETUPS = [
     {"game": "hachihachi", "rules": "classic", "players": 3},
     {"game": "hachihachi", "rules": str(DATA / "hachihachi-options.toml"), "players": 3},
 ]
+TOY_SETUP = {"game": toy_game.NAME, "rules": "classic", "players": 3}
 DEFAULT_SETUPS = [next(table for table in SETUPS if table["game"] == game) for game in GAMES]
 
 
@@ -40,6 +42,9 @@ def setup_id(table):
 
 
 every_setup = pytest.mark.parametrize("table", SETUPS, ids=setup_id)
+# For what needs none of a game's optional parts.
+every_setup_and_toy = pytest.mark.parametrize("table", [*SETUPS, TOY_SETUP], ids=setup_id)
+every_game_and_toy = pytest.mark.parametrize("table", [*DEFAULT_SETUPS, TOY_SETUP], ids=setup_id)
 every_game = pytest.mark.parametrize("table", DEFAULT_SETUPS, ids=setup_id)  # for what is slow
 every_koikoi_preset = pytest.mark.parametrize("table", KOIKOI_SETUPS, ids=setup_id)
 

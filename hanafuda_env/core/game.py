@@ -86,28 +86,32 @@ class Game(Position):
         self._adopt(setup, setup.new_states(1))
         self._set_deals, self._chance = deals, chance
         self._events.append(b"")
-        self._feed()
+        self._feed_chance()
         dealer = deals[0].dealer if deals else NOBODY
-        self._keep(single.begin(self._states, setup.compiled_rules, np.uint64(seed), dealer, self._log))
+        self._store_events(
+            single.begin(self._states, setup.compiled_rules, np.uint64(seed), dealer, self._log)
+        )
         self._deal()
 
-    def _feed(self) -> None:
+    def _feed_chance(self) -> None:
+        """Hand the engine the recorded chance outcomes that are left."""
         outcomes = self._chance[:CAPACITY]
         self._log["outcomes"][0, : len(outcomes)] = outcomes
         self._log["fed"] = len(outcomes)
 
-    def _keep(self, written: int) -> None:
+    def _store_events(self, written: int) -> None:
+        """Store the events that the engine has just reported."""
         self._events[-1] += self._log_bytes[: written * logged.EVENT_BYTES]
         if self._chance:
             self._chance = self._chance[self._log["used"].item() :]
-            self._feed()
+            self._feed_chance()
 
     def _deal(self) -> None:
         number = self.round + 1
         deal = self._set_deals[number] if number < len(self._set_deals) else FROM_SEED
         if deal.dealer != NOBODY:
             self._states["next_dealer"] = deal.dealer
-        self._keep(
+        self._store_events(
             single.deal(
                 self._states, self._setup.compiled_rules, np.frombuffer(deal.deck, np.uint8), self._log
             )
@@ -123,7 +127,7 @@ class Game(Position):
         if written == single.REFUSED:
             raise illegal_action(self._setup, action, self.legal_actions())
         self._actions.append(number)
-        self._keep(written)
+        self._store_events(written)
         return status, player
 
     def advance(self, action: object) -> tuple[bool, int]:
@@ -232,11 +236,11 @@ class Game(Position):
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state)
-        self._states = self._setup.thaw(state["_states"])
+        self._states = self._setup.states_from_bytes(state["_states"])
         self._dealt, self._actions, self._events = self._dealt[:], self._actions[:], self._events[:]
         self._open_log()
         if self._chance:
-            self._feed()
+            self._feed_chance()
 
     def __repr__(self) -> str:
         return f"<Game of {self.name}: round {self.round}, phase {self.phase}, scores {self.scores}>"

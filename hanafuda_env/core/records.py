@@ -1,4 +1,4 @@
-"""Match records: JSON Lines, one match a line. docs/formats.md describes a line."""
+"""Match records: JSON Lines, one match a line. docs/reference/formats.md describes a line."""
 
 import functools
 import json

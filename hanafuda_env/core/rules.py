@@ -52,7 +52,7 @@ class Rules(Schema):
         return self == other.model_copy(update={"rounds": self.rounds})
 
     def seats_per_side(self) -> int:
-        """How many seats are partners."""
+        """More than one where seats are partners."""
         return 1
 
     def card_sets(self) -> list[tuple[int, ...]]:
@@ -68,33 +68,33 @@ RulesLike = Rules | PathLike | Mapping[str, Any] | None
 
 
 def _changed_yaku(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
-    table = dict(base)
+    entries = dict(base)
     for name, entry in tidy_keys(changes, "-").items():
         whole_entry = isinstance(entry, Mapping) and "cards" in tidy_keys(entry)
-        if name not in table and not whole_entry:
-            raise HanafudaError(f"{unknown('yaku', name, table)} A new yaku needs its cards.")
-        table[name] = {**table.get(name, {}), **tidy_keys(entry)} if isinstance(entry, Mapping) else entry
-    return table
+        if name not in entries and not whole_entry:
+            raise HanafudaError(f"{unknown('yaku', name, entries)} A new yaku needs its cards.")
+        entries[name] = {**entries.get(name, {}), **tidy_keys(entry)} if isinstance(entry, Mapping) else entry
+    return entries
 
 
 def _changed(spec: GameSpec, base: Rules, changes: Mapping[str, Any], source: str) -> Rules:
     values = base.model_dump(mode="json")
     merged = {**values, **changes}
-    for key, table in changes.items():
-        if isinstance(table, Mapping) and isinstance(values.get(key), Mapping):
+    for key, entries in changes.items():
+        if isinstance(entries, Mapping) and isinstance(values.get(key), Mapping):
             with found_in(source):
                 merged[key] = (
-                    _changed_yaku(values[key], table)
+                    _changed_yaku(values[key], entries)
                     if key == "yaku"
-                    else values[key] | tidy_keys(table, "-")
+                    else values[key] | tidy_keys(entries, "-")
                 )
     return spec.rules_type.parse(merged, source)
 
 
-def _from_table(spec: GameSpec, table: Mapping[str, Any], source: str) -> Rules:
+def _from_mapping(spec: GameSpec, entries: Mapping[str, Any], source: str) -> Rules:
     """A file's or a config's rules: changes to a preset, or with `preset = "none"` all the values."""
     with found_in(source):
-        changes = tidy_keys(table)
+        changes = tidy_keys(entries)
     check_format(source, changes.pop("format", RULES_FORMAT), RULES_FORMAT)
     with found_in(source):
         if (game := changes.pop("game", spec.name)) != spec.name and find_game(game) is not spec:
@@ -107,8 +107,8 @@ def _from_table(spec: GameSpec, table: Mapping[str, Any], source: str) -> Rules:
 
 @functools.cache
 def _preset(spec: GameSpec, name: str) -> Rules:
-    table = read_toml(spec.preset_folder / f"{name}.toml") if spec.preset_folder else {}
-    return _from_table(spec, {"preset": "none", **table}, f"The preset {name}")
+    entries = read_toml(spec.preset_folder / f"{name}.toml") if spec.preset_folder else {}
+    return _from_mapping(spec, {"preset": "none", **entries}, f"The preset {name}")
 
 
 def find_rules(spec: GameSpec, given: object) -> Rules:
@@ -119,7 +119,7 @@ def find_rules(spec: GameSpec, given: object) -> Rules:
             raise HanafudaError(f"These are rules for {given.game}, not for {spec.name}.")
         return given
     if isinstance(given, Mapping):
-        return _from_table(spec, given, "rules")
+        return _from_mapping(spec, given, "rules")
     if not isinstance(given, str | os.PathLike):
         raise HanafudaError(
             f"rules is a preset's name, a TOML file's path or a rules object, not {brief(given)}."
@@ -129,7 +129,7 @@ def find_rules(spec: GameSpec, given: object) -> Rules:
     if isinstance(given, str) and not (is_file(given) or "." in given or os.sep in given):
         raise unknown("preset", given, spec.presets)
     path = as_path(given)
-    return _from_table(spec, read_toml(path), str(path))
+    return _from_mapping(spec, read_toml(path), str(path))
 
 
 def rules(game: str = "koikoi", rules: RulesLike = None, **changes: Any) -> Rules:

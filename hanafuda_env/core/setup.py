@@ -1,4 +1,4 @@
-"""A checked choice of game, rules, players and rounds, with the rules compiled."""
+"""A setup: a checked choice of game, rules, players and rounds, with the rules compiled."""
 
 import functools
 from collections.abc import Iterable, Mapping, Sequence
@@ -54,9 +54,9 @@ class Setup:
         states["players"], states["sides"], states["rounds"] = self.players, self.sides, self.rounds
         return states
 
-    def thaw(self, frozen: bytes) -> NDArray[np.void]:
-        """A writable copy of states, from their bytes."""
-        return np.frombuffer(bytearray(frozen), self.spec.state)
+    def states_from_bytes(self, stored: bytes) -> NDArray[np.void]:
+        """A writable copy."""
+        return np.frombuffer(bytearray(stored), self.spec.state)
 
     def read_events(self, rows: bytes) -> tuple[Event, ...]:
         """From rows of the engine's log that hold no chance outcome."""

@@ -30,7 +30,7 @@ class View(Position):
     _events: bytes
 
     def __init__(self, setup: Setup, state: bytes, seat: int, round_events: bytes) -> None:
-        states = setup.thaw(state)
+        states = setup.states_from_bytes(state)
         single.conceal(states, seat)
         seen = events.seen_by(seat, round_events)
         vars(self).update(_setup=setup, _states=states, _seat=seat, _events=seen)
@@ -55,7 +55,7 @@ class View(Position):
     ) -> "View":
         """The view of the seat to move, from the names or ids of the cards that it sees. It has no history.
 
-        `captures` and `scores` go by seat. docs/analysis.md has each game's `own` parts.
+        `captures` and `scores` go by seat. docs/reference/analysis.md has each game's `own` parts.
         """
         setup = make_setup(game, rules, players, rounds)
         build_state = setup.spec.require(

@@ -1,4 +1,4 @@
-"""Records as pandas DataFrames of decisions and of rounds. docs/analysis.md describes the columns."""
+"""Records as pandas DataFrames of decisions and of rounds. See docs/reference/analysis.md."""
 
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence

@@ -75,6 +75,10 @@ class Batch:
         """The matches in play, for the project's own agents and learners."""
         return self._matches
 
+    @property
+    def _thread_pool(self) -> ThreadPool:
+        return self._crew  # the name that pickles store
+
     def _first_seeds(self) -> list[int]:
         return derive_seeds(self._size, self._seed, "batch", self._resets)
 
@@ -96,7 +100,7 @@ class Batch:
             self._resets = self._draws = 0
         if not self._as_dealt:
             matches, seeds = self._matches, self._first_seeds()
-            self._crew.run(lambda share: matches.restart(matches.rows[share], seeds[share]))
+            self._thread_pool.run(lambda part: matches.restart(matches.rows[part], seeds[part]))
         self._as_dealt = False
         self._resets += 1
         return self.current_step()
@@ -106,12 +110,12 @@ class Batch:
         matches, out = self._matches, self._new_step()
         out.player[:] = matches.player
 
-        def show(share: slice) -> None:
-            arrays = out.player[share], out.observation[share], out.action_mask[share]
-            many.observe(matches.states, matches.setup.compiled_rules, matches.rows[share], *arrays)
-            matches.setup.add_afterstates(matches.states, matches.rows[share], *arrays[:2])
+        def show(part: slice) -> None:
+            arrays = out.player[part], out.observation[part], out.action_mask[part]
+            many.observe(matches.states, matches.setup.compiled_rules, matches.rows[part], *arrays)
+            matches.setup.add_afterstates(matches.states, matches.rows[part], *arrays[:2])
 
-        self._crew.run(show)
+        self._thread_pool.run(show)
         return out
 
     def step(self, actions: ArrayLike) -> Step:
@@ -123,31 +127,29 @@ class Batch:
         matches.make_room()
         self._as_dealt = False
 
-        def play(share: slice) -> None:
-            arrays = tuple([array[share] for array in vars(out).values()])
-            matches.run(matches.rows[share], checked[share], self._for_win, True, arrays)
+        def play(part: slice) -> None:
+            arrays = tuple([array[part] for array in vars(out).values()])
+            matches.run(matches.rows[part], checked[part], self._for_win, True, arrays)
 
-        self._crew.run(play)
+        self._thread_pool.run(play)
         if self.render_mode == "human":
             self.render()
         return out
 
     def _check(self, actions: NDArray[np.int64]) -> None:
         matches, passed = self._matches, []
-        self._crew.run_light(
-            lambda share: passed.append(matches.are_legal(matches.rows[share], actions[share]).all())
+        self._thread_pool.run_light(
+            lambda part: passed.append(matches.are_legal(matches.rows[part], actions[part]).all())
         )
         if not all(passed):  # in one thread, so that the first illegal action is the one named
             matches.check(matches.rows, actions)
 
     def sample_actions(self) -> NDArray[np.int64]:
         """A uniformly random legal action for each environment, repeatable from the seed."""
-        states, table, rows = self._matches.states, self._matches.setup.compiled_rules, self._matches.rows
+        states, rules, rows = self._matches.states, self._matches.setup.compiled_rules, self._matches.rows
         actions, seed = np.empty(self._size, np.int64), np.uint64(self._seed)
-        self._crew.run_light(
-            lambda share: many.sample(
-                states, table, rows[share], seed, self._draws, actions[share], share.start
-            )
+        self._thread_pool.run_light(
+            lambda part: many.sample(states, rules, rows[part], seed, self._draws, actions[part], part.start)
         )
         self._draws += 1
         return actions
@@ -155,8 +157,8 @@ class Batch:
     def state(self) -> NDArray[np.float32]:
         """[N, state_size]: each mover's observation and the cards it cannot see. For a critic only."""
         out = np.empty((self._size, self.state_size), np.float32)
-        states, table = self._matches.states, self._matches.setup.compiled_rules
-        self._crew.run(lambda share: many.observe_all(states[share], table, out[share]))
+        states, rules = self._matches.states, self._matches.setup.compiled_rules
+        self._thread_pool.run(lambda part: many.observe_all(states[part], rules, out[part]))
         return out
 
     def game(self, index: int) -> Game:
@@ -169,7 +171,7 @@ class Batch:
 
     def close(self) -> None:
         """End the worker threads, if there are any."""
-        self._crew.close()
+        self._thread_pool.close()
 
 
 vector = Batch

@@ -88,7 +88,7 @@ class Matches:
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state)
-        self.states = self.setup.thaw(state["states"])
+        self.states = self.setup.states_from_bytes(state["states"])
 
     def part(self, rows: Rows) -> "Matches":
         """A copy of some of the matches."""
@@ -123,8 +123,8 @@ class Matches:
 
     def run(self, rows: Rows, actions: Rows, for_win: bool, self_play: bool, out: tuple[Any, ...]) -> None:
         """Play checked actions into a Step's arrays. Call `make_room` first."""
-        table = self.setup.compiled_rules
-        many.step(self.states, table, rows, actions, self.moves, self.lengths, for_win, self_play, out)
+        rules = self.setup.compiled_rules
+        many.step(self.states, rules, rows, actions, self.moves, self.lengths, for_win, self_play, out)
         self.setup.add_afterstates(self.states, rows, *out[:2])
 
     def make_room(self, moves: int = 1) -> None:

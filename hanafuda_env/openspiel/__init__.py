@@ -1,6 +1,6 @@
 """Importing this registers each game with OpenSpiel, as `hanafuda_koikoi` and so on.
 
-It has no public names. docs/libraries.md describes the games and their states.
+It has no public names. docs/reference/libraries.md describes the games and their states.
 """
 
 from hanafuda_env.core.registry import GAMES

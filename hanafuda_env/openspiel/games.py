@@ -1,4 +1,4 @@
-"""A table as an OpenSpiel game: its type, its parameters and its observers."""
+"""A setup as an OpenSpiel game: its type, its parameters and its observers."""
 
 import functools
 from collections.abc import Mapping

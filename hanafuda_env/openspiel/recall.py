@@ -19,7 +19,7 @@ def _line(spec: GameSpec, kind: int, seat: int, cards: int, points: int) -> str:
     return f"{spec.events[kind - 1]} by {seat}: {list(from_bits(cards))} {points}"
 
 
-def _recital(setup: Setup, seat: int, rows: bytes, hand: int) -> str:
+def _round_as_text(setup: Setup, seat: int, rows: bytes, hand: int) -> str:
     """A round as text. A search asks for it at every node, so it makes no Event objects."""
     spec, lines = setup.spec, []
     for kind, actor, cards, points, name, seen_by in events.ROW.iter_unpack(rows):
@@ -43,7 +43,7 @@ class _EndedRound:
 
     def text(self, setup: Setup, seat: int) -> str:
         if seat not in self._texts:
-            self._texts[seat] = _recital(setup, seat, self.rows, self.hands[seat])
+            self._texts[seat] = _round_as_text(setup, seat, self.rows, self.hands[seat])
         return self._texts[seat]
 
     def known_to(self, seat: int) -> "_EndedRound":
@@ -79,7 +79,7 @@ class RecalledMatch:
         game, setup = self.game, self.game.setup
         seat = setup.check_seat(seat)
         past = [ended.text(setup, seat) for ended in self._past]
-        present = _recital(setup, seat, game.event_rows[-1], game.read_by_seat("hands")[seat])
+        present = _round_as_text(setup, seat, game.event_rows[-1], game.read_by_seat("hands")[seat])
         phase = f", phase {game.phase}" if game.player == seat else ""  # another's may be its secret
         standing = f"round {game.round}, scores {list(game.scores)}{phase}, to move {game.player}"
         return "\n".join([f"seat {seat}", *past, present, standing])

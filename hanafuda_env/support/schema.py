@@ -23,10 +23,10 @@ Switch = Annotated[bool, Strict(), BeforeValidator(_plain)]
 AnyCase = BeforeValidator(lowered)
 
 
-def tidy_keys(table: Mapping[Any, Any], dash: str = "_") -> dict[str, Any]:
-    """`table` with its keys in lower case, and `dash` between the words of each."""
+def tidy_keys(mapping: Mapping[Any, Any], dash: str = "_") -> dict[str, Any]:
+    """`mapping` with its keys in lower case, and `dash` between the words of each."""
     tidy: dict[str, Any] = {}
-    for key, value in table.items():
+    for key, value in mapping.items():
         name = str(key).strip().lower().replace("-", dash).replace("_", dash)
         if name in tidy:
             raise HanafudaError(f"The key {brief(name)} is given twice.")
@@ -45,7 +45,7 @@ def check_format(what: str, version: object, newest: int) -> None:
 
 
 class Schema(BaseModel):
-    """Immutable, deaf to the letter case of keys, and strict about unknown ones."""
+    """Immutable. Keys may be in any letter case, and unknown ones are refused."""
 
     model_config = ConfigDict(frozen=True, allow_inf_nan=False, defer_build=True)
 

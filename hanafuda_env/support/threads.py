@@ -1,4 +1,4 @@
-"""Threads that share out the rows of a batch. Kernels release the GIL, so they run side by side."""
+"""A thread pool that splits the rows of a batch. Kernels release the GIL, so the threads run side by side."""
 
 import functools
 from collections.abc import Callable
@@ -20,34 +20,32 @@ class ThreadPool:
         return ThreadPool, (self._threads, self._rows)
 
     @functools.cached_property
-    def _pool(self) -> ThreadPoolExecutor:
+    def _executor(self) -> ThreadPoolExecutor:
         return ThreadPoolExecutor(self._threads - 1, "hanafuda-batch")
 
     def run(self, job: Job) -> None:
         """Call `job` on slices that cover the rows once. There are many, so a faster thread takes more."""
-        each = max(1, self._rows // (self._threads * ROWS_PER_TASK))
-        self._share_out(job, self._threads * each if self._threads > 1 else 1)
+        tasks_per_thread = max(1, self._rows // (self._threads * ROWS_PER_TASK))
+        self._run_in_parts(job, self._threads * tasks_per_thread if self._threads > 1 else 1)
 
-    def run_light(self, job: Job, rows_a_thread: int = ROWS_PER_TASK) -> None:
-        """The same for a job that costs so little a row that only a large batch is worth a thread."""
-        self._share_out(job, max(1, min(self._threads, self._rows // rows_a_thread)))
+    def run_light(self, job: Job, rows_per_thread: int = ROWS_PER_TASK) -> None:
+        """The same for a job that costs so little per row that only a large batch is worth a thread."""
+        self._run_in_parts(job, max(1, min(self._threads, self._rows // rows_per_thread)))
 
-    def _share_out(self, job: Job, shares: int) -> None:
-        if shares == 1:
+    def _run_in_parts(self, job: Job, parts: int) -> None:
+        if parts == 1:
             job(slice(0, self._rows))
             return
-        waiting = iter(
-            [slice(n * self._rows // shares, (n + 1) * self._rows // shares) for n in range(shares)]
-        )
+        waiting = iter([slice(n * self._rows // parts, (n + 1) * self._rows // parts) for n in range(parts)])
 
         def work() -> None:
-            for share in waiting:
-                job(share)
+            for part in waiting:
+                job(part)
 
         others = []
         try:
-            for _ in range(min(self._threads, shares) - 1):
-                others.append(self._pool.submit(work))
+            for _ in range(min(self._threads, parts) - 1):
+                others.append(self._executor.submit(work))
             work()
         finally:  # also after Ctrl-C, no thread may still be working when the next call begins
             wait(others)
@@ -55,5 +53,5 @@ class ThreadPool:
             other.result()
 
     def close(self) -> None:
-        if "_pool" in vars(self):
-            vars(self).pop("_pool").shutdown()
+        if "_executor" in vars(self):
+            vars(self).pop("_executor").shutdown()

@@ -1,1 +1,1 @@
-"""Matches in the JSON of guansanghai/KoiKoi-AI, as records. docs/importing.md describes the files."""
+"""Matches in the JSON of guansanghai/KoiKoi-AI, as records. See docs/reference/importing.md."""

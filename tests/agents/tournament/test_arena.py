@@ -10,7 +10,7 @@ from hanafuda_agents.tournament.statistics import interval
 from hanafuda_env import Game, HanafudaError, read_records
 from hanafuda_env.support.errors import HanafudaNotice
 from tests.agents.support import BOTS, Lowest, small_network
-from tests.support import every_setup
+from tests.support import every_setup_and_toy
 
 
 def untimed(results):
@@ -44,7 +44,7 @@ def test_another_seed_gives_another_result():
     assert first != second
 
 
-@every_setup
+@every_setup_and_toy
 def test_each_deal_is_played_from_every_side_and_the_result_is_that_of_the_record(table, tmp_path):
     path, seats, sides = tmp_path / "arena.jsonl", range(table["players"]), Game(**table).sides
     results = arena([Lowest, "random"], **table, rounds=1, matches=18 * sides - 1, workers=1, record=path)

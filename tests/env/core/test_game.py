@@ -6,12 +6,12 @@ import pickle
 import pytest
 
 from hanafuda_env import Game, HanafudaError
-from tests.support import every_setup, face_up, play_out, positions, snapshot
+from tests.support import every_setup_and_toy, face_up, play_out, positions, snapshot
 
 COPIERS = [Game.clone, copy.copy, copy.deepcopy, lambda game: pickle.loads(pickle.dumps(game))]
 
 
-@every_setup
+@every_setup_and_toy
 def test_each_card_is_in_exactly_one_place(table):
     for seed in range(10):
         for game in positions(Game(**table, rounds=2, seed=seed), seed):
@@ -19,7 +19,7 @@ def test_each_card_is_in_exactly_one_place(table):
             assert sorted(card for zone in zones for card in zone) == list(range(48))
 
 
-@every_setup
+@every_setup_and_toy
 def test_a_match_has_a_mover_with_sorted_actions_until_it_has_winners(table):
     for game in positions(Game(**table, seed=1)):
         legal = game.legal_actions()
@@ -28,7 +28,7 @@ def test_a_match_has_a_mover_with_sorted_actions_until_it_has_winners(table):
     assert {game.scores[seat] for seat in game.winners} == {max(game.scores)}
 
 
-@every_setup
+@every_setup_and_toy
 def test_an_illegal_action_names_the_legal_ones_and_changes_nothing(table):
     for game in positions(Game(**table, rounds=1, seed=2)):
         before, legal = pickle.dumps(game), game.legal_actions()
@@ -40,7 +40,7 @@ def test_an_illegal_action_names_the_legal_ones_and_changes_nothing(table):
     assert "the match is over" in str(error.value)
 
 
-@every_setup
+@every_setup_and_toy
 @pytest.mark.parametrize("copier", COPIERS, ids=["clone", "copy", "deepcopy", "pickle"])
 def test_a_copy_goes_on_as_the_original_does_and_leaves_it_alone(table, copier):
     game = next(game for step, game in enumerate(positions(Game(**table, seed=3))) if step == 25)
@@ -55,7 +55,7 @@ def cards_dealt(game):
     return [(deal["hands"], deal["field"], deal["stock"]) for deal in game.record().deals]
 
 
-@every_setup
+@every_setup_and_toy
 def test_a_rounds_shuffle_does_not_depend_on_play_length_or_earlier_deals(table):
     usual = cards_dealt(play_out(Game(**table, rounds=3, seed=4), seed=0))
     other = Game(**table, rounds=4, seed=4, deals=Game(**table, seed=99).record().deals)
@@ -64,12 +64,12 @@ def test_a_rounds_shuffle_does_not_depend_on_play_length_or_earlier_deals(table)
     assert dealt[1:3] == usual[1:]
 
 
-@every_setup
+@every_setup_and_toy
 def test_games_without_a_seed_differ(table):
     assert Game(**table).stock != Game(**table).stock
 
 
-@every_setup
+@every_setup_and_toy
 def test_the_score_events_add_up_to_the_scores(table):
     game = Game(**table, seed=5)
     scores = list(game.scores)

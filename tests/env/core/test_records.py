@@ -6,7 +6,7 @@ import pytest
 
 import hanafuda_env
 from hanafuda_env import Game, HanafudaError, read_records
-from tests.support import DATA, every_setup, play_out, positions, snapshot
+from tests.support import DATA, every_setup_and_toy, play_out, positions, snapshot
 
 
 @pytest.fixture
@@ -20,7 +20,7 @@ def line(path):
     return path.read_text()
 
 
-@every_setup
+@every_setup_and_toy
 def test_a_saved_record_replays_every_position_without_the_seed(table, path):
     game = Game(**table, seed=0)
     seen = [snapshot(one) for one in positions(game)]
@@ -32,7 +32,7 @@ def test_a_saved_record_replays_every_position_without_the_seed(table, path):
     assert replayed[-1].events(0) == game.events(0)
 
 
-@every_setup
+@every_setup_and_toy
 def test_an_unfinished_match_goes_on_from_its_record(table, path):
     game = next(game for step, game in enumerate(positions(Game(**table, seed=2**64 - 1))) if step == 30)
     game.record().save(path)

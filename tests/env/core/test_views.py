@@ -8,7 +8,15 @@ import pytest
 import hanafuda_env
 from hanafuda_env import Game, HanafudaError
 from hanafuda_env.core.registry import find_game
-from tests.support import every_setup, is_swapped, play_out, positions, rare_phases, snapshot, swap_hidden
+from tests.support import (
+    every_setup_and_toy,
+    is_swapped,
+    play_out,
+    positions,
+    rare_phases,
+    snapshot,
+    swap_hidden,
+)
 
 
 def in_every_phase(table):
@@ -58,7 +66,7 @@ def all_that_the_environment_gives(game, seat):
     return arrays, text, env.infos[agent], env.rewards[agent], env.agent_selection
 
 
-@every_setup
+@every_setup_and_toy
 def test_shuffling_what_a_seat_cannot_see_changes_nothing_it_is_given(table):
     swapped = []
     for number, game in enumerate(in_every_phase(table)):
@@ -70,7 +78,7 @@ def test_shuffling_what_a_seat_cannot_see_changes_nothing_it_is_given(table):
     assert sum(swapped) > len(swapped) / 2
 
 
-@every_setup
+@every_setup_and_toy
 def test_a_view_shows_the_seats_own_cards_and_the_public_ones(table):
     public = ("field", "captures", "pending", "player", "dealer", "round", "scores", "rules")
     for game in positions(Game(**table, rounds=2, seed=0)):
@@ -89,7 +97,7 @@ def test_a_view_shows_the_seats_own_cards_and_the_public_ones(table):
             assert view.legal_actions() == (game.legal_actions() if seat == game.player else [])
 
 
-@every_setup
+@every_setup_and_toy
 def test_a_sampled_world_fits_the_view(table):
     for number, game in enumerate(in_every_phase(table)):
         for view in map(game.view, range(game.players)):
@@ -101,7 +109,7 @@ def test_a_sampled_world_fits_the_view(table):
             assert len(view.unseen) < 12 or is_swapped(world, view.sample(number + 1))
 
 
-@every_setup
+@every_setup_and_toy
 def test_a_sampled_world_has_later_deals_of_its_own_and_no_record(table):
     game = Game(**table, rounds=2, seed=0)
     worlds = [game.view(0).sample(seed) for seed in range(3)]
@@ -111,7 +119,7 @@ def test_a_sampled_world_has_later_deals_of_its_own_and_no_record(table):
         worlds[0].record()
 
 
-@every_setup
+@every_setup_and_toy
 def test_a_view_is_an_immutable_hashable_snapshot(table):
     game = Game(**table, seed=0)
     view, fresh = game.view(0), Game(**table, seed=0).view(0)
@@ -124,7 +132,7 @@ def test_a_view_is_an_immutable_hashable_snapshot(table):
         view.hand = ()
 
 
-@every_setup
+@every_setup_and_toy
 def test_a_views_history_is_this_rounds_share_of_the_events_that_the_seat_saw(table):
     for seat in (0, table["players"] - 1):
         round = earlier = 0

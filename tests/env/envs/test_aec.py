@@ -9,7 +9,7 @@ from pettingzoo.test import api_test, seed_test
 
 import hanafuda_env
 from hanafuda_env import Game, HanafudaError
-from tests.support import every_setup, points_paid, snapshot, win_paid
+from tests.support import every_setup_and_toy, points_paid, snapshot, win_paid
 
 
 def started(seed=0, **options):
@@ -34,13 +34,13 @@ def paid(given, env):
 
 # PettingZoo advises against the dictionary that holds a mask, except for its own games by name.
 @pytest.mark.filterwarnings("ignore:Observation (is not a NumPy array|space for each agent probably)")
-@every_setup
+@every_setup_and_toy
 def test_pettingzoos_api_test_passes(table, capsys):
     api_test(hanafuda_env.env(**table), num_cycles=300)
     assert "Passed API test" in capsys.readouterr().out
 
 
-@every_setup
+@every_setup_and_toy
 def test_a_seed_gives_the_same_match_again(table):
     seed_test(lambda: hanafuda_env.env(**table))
     assert run(started(1, **table)) == run(started(1, **table)) != run(started(2, **table))
@@ -52,7 +52,7 @@ def test_the_registry_makes_the_environment_with_options():
     assert snapshot(env.unwrapped.game) == snapshot(Game("koikoi", "japan", rounds=2, seed=3))
 
 
-@every_setup
+@every_setup_and_toy
 def test_each_agent_observes_its_view_and_only_the_mover_has_a_mask(table):
     env, rng = started(rounds=2, **table), random.Random(0)
     while True:
@@ -70,7 +70,7 @@ def test_each_agent_observes_its_view_and_only_the_mover_has_a_mask(table):
         env.step(rng.choice(game.legal_actions()))
 
 
-@every_setup
+@every_setup_and_toy
 def test_each_seat_is_paid_its_points_less_the_others_mean_once(table):
     for seed in range(5):
         env = started(seed, **table)
@@ -80,7 +80,7 @@ def test_each_seat_is_paid_its_points_less_the_others_mean_once(table):
         assert sum(rewards) == pytest.approx(0)
 
 
-@every_setup
+@every_setup_and_toy
 def test_each_seat_is_paid_for_a_win_once_at_the_end(table):
     for seed in range(12):
         env = started(seed, reward="win", rounds=1 + seed % 2, **table)
@@ -89,7 +89,7 @@ def test_each_seat_is_paid_for_a_win_once_at_the_end(table):
         assert not any(reward for _, reward, terminated, _ in given if not terminated)
 
 
-@every_setup
+@every_setup_and_toy
 def test_a_round_is_paid_by_the_step_that_ends_it_and_by_no_other(table):
     env, rng = started(**table), random.Random(0)
     opening = env.game.scores
@@ -103,7 +103,7 @@ def test_a_round_is_paid_by_the_step_that_ends_it_and_by_no_other(table):
             assert not any(env.rewards.values())
 
 
-@every_setup
+@every_setup_and_toy
 @pytest.mark.parametrize("copier", [copy.deepcopy, lambda env: pickle.loads(pickle.dumps(env))])
 def test_a_copied_environment_goes_on_as_the_original_does_into_later_matches(table, copier):
     env = started(**table)
@@ -115,7 +115,7 @@ def test_a_copied_environment_goes_on_as_the_original_does_into_later_matches(ta
     assert run(twin) == run(env) != run(started(**table))
 
 
-@every_setup
+@every_setup_and_toy
 def test_a_seeded_reset_keeps_the_options(table):
     options = table | {"rounds": 2, "reward": "win"}
     env = started(1, **options)
@@ -125,7 +125,7 @@ def test_a_seeded_reset_keeps_the_options(table):
     assert run(env) == run(started(5, **options))
 
 
-@every_setup
+@every_setup_and_toy
 def test_an_illegal_action_or_a_bad_reset_changes_nothing(table):
     env = started(**table)
     for _ in range(30):

@@ -10,7 +10,7 @@ from hanafuda_env import Game, HanafudaError
 from hanafuda_env.engine import many
 from hanafuda_env.support.seeds import derive_seed
 from hanafuda_env.support.threads import ROWS_PER_TASK
-from tests.support import every_setup, points_paid, snapshot, win_paid
+from tests.support import every_setup_and_toy, points_paid, snapshot, win_paid
 
 
 def run(batch, steps):
@@ -25,7 +25,7 @@ def assert_shows(step, index, game):
     assert np.flatnonzero(step.action_mask[index]).tolist() == game.legal_actions()
 
 
-@every_setup
+@every_setup_and_toy
 @pytest.mark.parametrize(
     ("threads", "copy", "reward", "rounds"),
     [(1, True, "points", 2), (2, False, "points", 3), (1, False, "win", 1), (2, True, "win", 2)],
@@ -73,7 +73,7 @@ def test_a_long_match_keeps_its_whole_history(threads):
     batch.close()
 
 
-@every_setup
+@every_setup_and_toy
 def test_a_step_has_the_stated_shapes_and_types(table):
     batch = hanafuda_env.vector(**table, num_envs=5, seed=0)
     for step in (batch.reset(), batch.step(batch.sample_actions())):
@@ -112,7 +112,7 @@ def test_writing_to_a_steps_arrays_or_a_games_copy_does_not_disturb_the_batch():
     assert run(batch, 30) == run(twin, 30)
 
 
-@every_setup
+@every_setup_and_toy
 def test_a_seed_gives_the_same_play_whatever_the_threads(table):
     def played(seed, threads):
         return run(hanafuda_env.vector(**table, num_envs=7, rounds=1, seed=seed, threads=threads), 50)
@@ -165,7 +165,7 @@ def test_no_two_environments_of_neighbouring_seeds_share_a_deal():
     assert len({batch.game(index).stock for batch in batches for index in range(50)}) == 150
 
 
-@every_setup
+@every_setup_and_toy
 @pytest.mark.parametrize("copier", [copy.deepcopy, lambda batch: pickle.loads(pickle.dumps(batch))])
 def test_a_copied_batch_goes_on_as_the_original_does(table, copier):
     batch = hanafuda_env.vector(**table, num_envs=4, rounds=2, seed=0, threads=2, copy=False)
@@ -176,7 +176,7 @@ def test_a_copied_batch_goes_on_as_the_original_does(table, copier):
     assert np.array_equal(twin.reset().observation, batch.reset().observation)
 
 
-@every_setup
+@every_setup_and_toy
 def test_one_illegal_action_names_its_environment_and_moves_none(table):
     batch = hanafuda_env.vector(**table, num_envs=4, seed=0, threads=2)
     mask = batch.reset().action_mask

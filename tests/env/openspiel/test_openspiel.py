@@ -21,9 +21,9 @@ from hanafuda_env.openspiel.recall import RecalledMatch
 from hanafuda_env.openspiel.states import SpielState
 from tests.support import (
     at_random,
-    every_game,
+    every_game_and_toy,
     every_koikoi_preset,
-    every_setup,
+    every_setup_and_toy,
     play_out,
     snapshot,
     swap_hidden,
@@ -80,14 +80,14 @@ def test_every_game_loads_with_its_own_defaults(name):
     )
 
 
-@every_setup
+@every_setup_and_toy
 def test_openspiels_own_checks_pass(table):
     game = load(**table)
     pyspiel.random_sim_test(game, num_sims=2, serialize=True, verbose=False)
     assert game.num_players() == table["players"]
 
 
-@every_setup
+@every_setup_and_toy
 def test_a_state_follows_the_game_of_its_seed(table):
     seed = 2**63 + 12345
     ours, moves = Game(**table, rounds=2, seed=seed), 0
@@ -102,7 +102,7 @@ def test_a_state_follows_the_game_of_its_seed(table):
     assert state.to_game().record() == ours.record()
 
 
-@every_game
+@every_game_and_toy
 def test_returns_pay_for_winning_the_match(table):
     for seed in range(10):
         returns = [state.returns() for state in states(load(**table), seed)]
@@ -112,7 +112,7 @@ def test_returns_pay_for_winning_the_match(table):
         assert sum(returns[-1]) == pytest.approx(0)
 
 
-@every_game
+@every_game_and_toy
 def test_nothing_shown_or_resampled_depends_on_the_hidden_cards(table):
     game = load(**table)
     for number, state in enumerate(states(game, 1)):
@@ -150,7 +150,7 @@ def test_a_hand_of_a_past_round_is_recalled_by_its_holder_alone(table):
     assert whole(one) == whole(two)
 
 
-@every_game
+@every_game_and_toy
 def test_an_information_state_tells_every_own_action_apart_for_good(table):
     for seed in range(2):
         earlier = {seat: [] for seat in range(table["players"])}
@@ -166,7 +166,7 @@ def test_an_information_state_tells_every_own_action_apart_for_good(table):
                 earlier[seat] = lines
 
 
-@every_game
+@every_game_and_toy
 def test_a_resampled_state_is_the_same_to_its_player_and_otherwise_new(table):
     sampler, stocks = pyspiel.UniformProbabilitySampler(0, 0.0, 1.0), []
     for state in states(load(**table), 2):

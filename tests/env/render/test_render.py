@@ -19,8 +19,8 @@ from hanafuda_env.render.table import draw_table
 from hanafuda_env.render.vector import to_svg
 from tests.support import (
     KOIKOI,
-    every_game,
-    every_setup,
+    every_game_and_toy,
+    every_setup_and_toy,
     is_swapped,
     never_stopping,
     play,
@@ -53,7 +53,7 @@ def after_koikoi(**options):
     return play(Game(deals=[deal], **options), "moon", KOIKOI)
 
 
-@every_setup
+@every_setup_and_toy
 def test_a_view_shows_each_card_that_its_seat_knows_once_and_a_game_shows_all(table):
     for game in positions(Game(**table, rounds=1, seed=1), policy=never_stopping):
         view = game.view(1)
@@ -63,7 +63,7 @@ def test_a_view_shows_each_card_that_its_seat_knows_once_and_a_game_shows_all(ta
         assert max(map(len, str(game).splitlines())) <= 80
 
 
-@every_game
+@every_game_and_toy
 def test_hidden_cards_change_neither_text_nor_svg_nor_pixels(table):
     for game in islice(positions(Game(**table, rounds=1, seed=2), policy=never_stopping), 0, None, 3):
         other = swap_hidden(game, 0)
@@ -128,7 +128,7 @@ def test_svg_defines_just_the_cards_that_it_uses_each_once():
     assert len(svg) < 70_000
 
 
-@every_game
+@every_game_and_toy
 def test_pixels_keep_one_size_and_follow_the_match(table):
     frames = [render.pixels(game.view(0)) for game in positions(Game(**table, rounds=1, seed=5))]
     assert {(frame.shape, frame.dtype) for frame in frames} == {(frames[0].shape, np.dtype(np.uint8))}

@@ -5,7 +5,7 @@ import hanafuda_agents
 import hanafuda_env
 from hanafuda_agents.openspiel import ISMCTS, BotAgent
 from hanafuda_env import Game, HanafudaError
-from tests.support import STOP, every_game, positions, swap_hidden
+from tests.support import STOP, every_game_and_toy, positions, swap_hidden
 
 NAME = "hanafuda_agents.openspiel:ISMCTS"
 
@@ -15,7 +15,7 @@ def test_the_public_names_are_these():
     assert hanafuda_env.openspiel.__all__ == []
 
 
-@every_game
+@every_game_and_toy
 @pytest.mark.parametrize("horizon", ["round", "match"])
 def test_ismcts_plays_in_the_arena_and_a_seed_repeats_it(table, horizon):
     name = f"{NAME},simulations=2,rollouts=1,horizon={horizon}"
