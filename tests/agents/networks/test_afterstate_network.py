@@ -44,10 +44,12 @@ def plainly(network, observation):
             forecast, preference = units[:-1].softmax(dim=0), units[-1]
             value = forecast @ worth(OUTCOMES)
             points = forecast @ torch.tensor(OUTCOMES).float()
-        merit = ((value - worth(0) + 1e-4 * points) / (worth(16) - worth(-16) + 32e-4)).item()
-        if action not in best or merit > best[action][0]:
-            best[action] = merit, preference, value
-    logits = torch.stack([merit / network.temperature + preference for merit, preference, _ in best.values()])
+        advantage = ((value - worth(0) + 1e-4 * points) / (worth(16) - worth(-16) + 32e-4)).item()
+        if action not in best or advantage > best[action][0]:
+            best[action] = advantage, preference, value
+    logits = torch.stack(
+        [advantage / network.temperature + preference for advantage, preference, _ in best.values()]
+    )
     return logits, logits.softmax(dim=0).detach() @ torch.stack([value for *_, value in best.values()])
 
 
@@ -170,6 +172,6 @@ def test_a_lead_that_ends_the_match_is_a_win_however_many_rounds_are_left():
 def test_where_a_gain_does_not_win_the_deal_the_table_does_not_tell_dealers_apart():
     counts = equity.new_counts()
     counts[:, 1, :, equity.OUTCOMES == 6] = counts[:, 0, :, equity.OUTCOMES == -6] = 1e6
-    table = equity.solve(counts, equity.MatchFormat(deal_share=1 / 3))
+    table = equity.solve(counts, equity.MatchFormat(deal_probability=1 / 3))
     assert np.array_equal(table[:, 0], table[:, 1])
     assert table[1, 0, 127] == pytest.approx(-1 / 3, abs=1e-3)
