@@ -34,6 +34,12 @@ class StatedPosition:
     round: int
     scores: tuple[int, ...] | None
 
+    @property
+    def placed_cards(self) -> set[int]:
+        """Every card that the position gives a place."""
+        pending = () if self.pending is None else (self.pending,)
+        return {*self.hand, *self.field, *sum(self.captures, ()), *pending}
+
     def write(self, states: NDArray[np.void]) -> None:
         """Write the cards and the round. The rest follows from a game's rules."""
         states["round"], states["player"] = self.round, self.seat
@@ -42,12 +48,19 @@ class StatedPosition:
         states["hands"][0, self.seat] = to_bits(self.hand)
         states["captures"][0, : len(self.captures)] = [to_bits(cards) for cards in self.captures]
 
-    def write_scores(self, states: NDArray[np.void], most_a_round: int, can_fall: bool = False) -> None:
-        """For a game whose scores start at 0."""
-        most = self.round * most_a_round
+    def write_scores(
+        self,
+        states: NDArray[np.void],
+        max_per_round: int,
+        can_fall: bool = False,
+        paid_rounds: int | None = None,
+    ) -> None:
+        """For a game whose scores start at 0. `paid_rounds` may have changed them: by default those over."""
+        rounds = self.round if paid_rounds is None else paid_rounds
+        limit = rounds * max_per_round
         for seat, score in enumerate(self.scores or ()):
             checked = whole(
-                f"The score of seat {seat} after {self.round} rounds", score, -most * can_fall, most
+                f"The score of seat {seat} after {rounds} rounds", score, -limit * can_fall, limit
             )
             states["scores"][0, seat] = states["opening_scores"][0, seat] = checked
 
@@ -64,7 +77,14 @@ def by_seat(what: str, given: Any, players: int) -> list[Any]:
     return entries
 
 
+def zones_by_seat(what: str, given: Any, players: int) -> dict[str, object]:
+    """For `read_zones`: each seat's entry, under a name such as `captures[0]`. None gives empty ones."""
+    piles = [()] * players if given is None else by_seat(what, given, players)
+    return {f"{what}[{seat}]": pile for seat, pile in enumerate(piles)}
+
+
 def read_zones(zones: Mapping[str, object]) -> list[Cards]:
+    """The cards of each zone, in the zones' order. A card that comes twice is refused."""
     places: dict[int, str] = {}
     found = []
     for zone, given in zones.items():
@@ -92,9 +112,8 @@ def read_position(
     round: object,
     scores: object,
 ) -> StatedPosition:
-    piles = [()] * setup.players if captures is None else by_seat("captures", captures, setup.players)
     zones = {"hand": hand, "field": field, "pending": () if pending is None else [pending]}
-    own, lying, _, *taken = read_zones(zones | {f"captures[{n}]": pile for n, pile in enumerate(piles)})
+    own, lying, _, *taken = read_zones(zones | zones_by_seat("captures", captures, setup.players))
     points = None if scores is None else by_seat("scores", scores, setup.players)
     return StatedPosition(
         seat=setup.check_seat(seat),

@@ -17,6 +17,8 @@ _UNBOUNDED = 2.0**44  # beyond any score that the limits on rules and rounds all
 
 @dataclass(frozen=True)
 class Code:
+    """A column of afterstates, and how many patterns it tells apart. engine/afterstates.py has the terms."""
+
     name: str
     patterns: int
     meaning: str
@@ -25,8 +27,8 @@ class Code:
 class Codebook:
     """The columns of a game's afterstates: those that all games have, then its codes. No two share a code."""
 
-    def __init__(self, most_rows: int, *codes: Code) -> None:
-        self.most_rows, self.codes = most_rows, codes
+    def __init__(self, max_rows: int, *codes: Code) -> None:
+        self.most_rows, self.codes = max_rows, codes  # pickles hold these names
         self.width = len(COLUMNS) + len(codes)
         self.size = sum(code.patterns for code in codes)
 

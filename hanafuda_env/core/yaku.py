@@ -52,14 +52,14 @@ class GrowingYaku(Yaku):
 Kind = TypeVar("Kind", bound=Yaku)
 
 
-def parse_yaku(kind: type[Kind], table: Any, limit: int, usual: Sequence[str]) -> tuple[Kind, ...]:
-    """The yaku of a table of tables, by name. An entry of false removes that yaku.
+def parse_yaku(kind: type[Kind], section: Any, limit: int, usual: Sequence[str]) -> tuple[Kind, ...]:
+    """The yaku of a rules file's section, which has an entry for each name. One of false removes that yaku.
 
     The `usual` names come first in any file, so that the same rules are equal and break ties alike.
     """
-    if not isinstance(table, Mapping):
-        raise HanafudaError(f"should be a table of yaku by name, not {brief(table)}.")
-    entries = tidy_keys(table, "-")
+    if not isinstance(section, Mapping):
+        raise HanafudaError(f"should be a table of yaku by name, not {brief(section)}.")
+    entries = tidy_keys(section, "-")
     kept = {name: entry for name, entry in entries.items() if entry is not False}
     if len(kept) > limit:
         raise HanafudaError(f"There are {len(kept)} yaku; the limit is {limit}.")
@@ -74,7 +74,7 @@ def parse_yaku(kind: type[Kind], table: Any, limit: int, usual: Sequence[str]) -
 
 
 def write_yaku(yaku: Any) -> Any:
-    """The table that `parse_yaku` reads."""
+    """The section that `parse_yaku` reads."""
     if not isinstance(yaku, tuple):  # put there by model_copy; reading it back checks it
         return yaku
     return {one.name: one.model_dump(mode="json", exclude={"name"}, exclude_defaults=True) for one in yaku}

@@ -1,10 +1,17 @@
 """Afterstates: the columns that every game's begin with, and the kernel that puts them in observations.
 
-It stands apart from `many`, so that only those who ask for afterstates compile them.
+An *afterstate* is where a legal action leaves the mover before any hidden card shows, as a row of whole
+numbers. After COLUMNS come the game's *codes*. Each describes one part of the position, such as where March's
+cards lie, by numbering its possible *patterns* from 0. A row holds the pattern plus the column's first code,
+so that no two columns share a number and a network can look all of them up in one embedding.
+
+The kernel stands apart from `many`, so that only those who ask for afterstates compile them.
 """
 
+from collections.abc import Callable
+
 from hanafuda_env.engine import interface
-from hanafuda_env.engine.jit import Array, compiled, kernel
+from hanafuda_env.engine.jit import Array, compiled, inlined, kernel
 
 LEAD_CAP, ROUNDS_CAP = 127, 12
 GAIN_CAP = 2 * LEAD_CAP
@@ -16,6 +23,16 @@ COLUMNS = {
     "gain": f"what the action adds to the lead by ending the round, up to {GAIN_CAP}; else 0",
 }
 ACTION, LEAD, ROUNDS, DEALS, GAIN, FIRST_CODE = range(len(COLUMNS) + 1)
+
+
+def code_writer(first_codes: Array) -> Callable[[Array, int, int], None]:
+    """A compiled `write_code(row, column, pattern)` for the codebook that has these first codes."""
+
+    @inlined
+    def write_code(row: Array, column: int, pattern: int) -> None:
+        row[column] = first_codes[column] + pattern
+
+    return write_code
 
 
 @compiled

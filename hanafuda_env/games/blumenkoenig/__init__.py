@@ -1,4 +1,4 @@
-"""Blumenkönig, for three to six players. docs/blumenkoenig.md states the rules and the options."""
+"""Blumenkönig, for three to six players. docs/games/blumenkoenig.md has the rules."""
 
 from pathlib import Path
 
@@ -17,14 +17,12 @@ SPEC = GameSpec(
     players=(3, 4, 5, 6),
     deal_sizes=lambda players: (state.hand_size(players), state.FIELD_SIZE),
     redeals="four of a month on the field",
-    own_actions=(),
     phases=state.PHASES,
     decision_kinds={"play": "plays", "pick": "picks"},
     events=state.EVENTS,
     event_names=rules.event_names,
     state=state.STATE,
     rules_type=rules.BlumenkoenigRules,
-    presets=("classic",),
     preset_folder=Path(__file__).with_name("presets"),
     compile_rules=rules.compile_rules,
     yaku=rules.held_bonuses,

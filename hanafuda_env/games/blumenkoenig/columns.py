@@ -1,4 +1,4 @@
-"""Blumenkönig's columns in the tables of decisions and rounds. docs/analysis.md describes them."""
+"""Blumenkönig's columns in the DataFrames of decisions and rounds. See docs/reference/analysis.md."""
 
 from collections.abc import Sequence
 from types import MappingProxyType

@@ -1,4 +1,4 @@
-"""What a Blumenkönig seat cannot see: hiding it, and making up worlds that fit."""
+"""What a Blumenkönig seat cannot see: making up worlds that fit, weighing them, and hashing them."""
 
 from typing import Any
 
@@ -8,17 +8,12 @@ from hanafuda_env.engine import interface
 from hanafuda_env.engine.bits import ALL_CARDS, has
 from hanafuda_env.engine.jit import Rules, State
 from hanafuda_env.engine.rng import mix
-from hanafuda_env.engine.state import deal_unseen, hide_cards, seat_count, unseen
+from hanafuda_env.engine.state import deal_unseen, seat_count, unseen
 from hanafuda_env.games.blumenkoenig.state import STATE
 from hanafuda_env.games.common.hand_constraints import deal_by_slots
-from hanafuda_env.games.fishing.reading import fits_misses
+from hanafuda_env.games.fishing.hidden import fits_misses
 
 HOLDS_A_MATCH = 0.4  # for each card that matches what a seat left when it took nothing; it may be newly drawn
-
-
-@interface.supplies(interface.conceal, STATE)
-def conceal(state: State, seat: int) -> None:
-    hide_cards(state, seat)
 
 
 @interface.supplies(interface.resample, STATE)

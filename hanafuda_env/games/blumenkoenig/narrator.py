@@ -1,4 +1,4 @@
-"""Blumenkönig in words, for pictures and tables. What happened or would happen comes from the engine."""
+"""Blumenkönig in words. What happened or would happen comes from the engine."""
 
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
@@ -8,7 +8,7 @@ from hanafuda_env.core.narrator import Narrator, Phrase, Progress, Scoring, Tall
 from hanafuda_env.core.yaku import Yaku
 from hanafuda_env.games.blumenkoenig.rules import BlumenkoenigRules
 from hanafuda_env.games.blumenkoenig.view import BlumenkoenigView
-from hanafuda_env.games.fishing.words import card_outcome, progress_toward, recipes, told
+from hanafuda_env.games.fishing.narrator import card_outcome, progress_toward, recipes, told
 
 
 def _bonuses(view: BlumenkoenigView) -> tuple[Yaku, ...]:

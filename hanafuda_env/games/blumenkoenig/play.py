@@ -29,24 +29,23 @@ from hanafuda_env.games.blumenkoenig.scoring import round_points
 from hanafuda_env.games.blumenkoenig.state import STATE
 from hanafuda_env.games.common.hand_constraints import vacate
 from hanafuda_env.games.fishing.matching import capture_or_lay, matches, needs_pick
-from hanafuda_env.games.fishing.points import CARD_POINTS, card_points
-from hanafuda_env.games.fishing.reading import note_left
-from hanafuda_env.games.fishing.sets import report_sets
+from hanafuda_env.games.fishing.play import note_left
+from hanafuda_env.games.fishing.scoring import CARD_POINTS, card_points, report_sets
 
 
 @compiled
 def draw_for_lead(state: State, log: Log) -> int:
     drawing = only(state.players) - 1
     while rest(drawing):
-        deck, most, tied = ALL_CARDS, 0, 0
+        deck, highest, tied = ALL_CARDS, 0, 0
         for seat in range(seat_count(state)):
             if has(drawing, seat):
                 card = nth(deck, chance(state, count(deck), log))
                 deck &= ~only(card)
                 emit(log, b.DREW, seat, only(card), CARD_POINTS[card], 0)
-                if CARD_POINTS[card] > most:
-                    most, tied = CARD_POINTS[card], 0
-                if CARD_POINTS[card] == most:
+                if CARD_POINTS[card] > highest:
+                    highest, tied = CARD_POINTS[card], 0
+                if CARD_POINTS[card] == highest:
                     tied |= only(seat)
         drawing = tied
     return first(drawing)

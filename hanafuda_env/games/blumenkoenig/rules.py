@@ -11,7 +11,8 @@ from hanafuda_env.cards import DECK
 from hanafuda_env.core.rules import Rules
 from hanafuda_env.core.yaku import Yaku, no_circumstances, parse_yaku, write_yaku
 from hanafuda_env.games.blumenkoenig.state import RULES
-from hanafuda_env.games.fishing.sets import MAX_SETS, compile_sets, name_sets
+from hanafuda_env.games.fishing.rules import compile_sets
+from hanafuda_env.games.fishing.scoring import MAX_SETS, name_sets
 from hanafuda_env.support.schema import AnyCase, Switch
 
 _USUAL = (
@@ -30,8 +31,8 @@ class BlumenkoenigRules(Rules):
 
     @field_validator("yaku", mode="plain")
     @classmethod
-    def _read_yaku(cls, table: Any) -> tuple[Yaku, ...]:
-        return parse_yaku(Yaku, table, MAX_SETS, _USUAL)
+    def _read_yaku(cls, section: Any) -> tuple[Yaku, ...]:
+        return parse_yaku(Yaku, section, MAX_SETS, _USUAL)
 
     @field_serializer("yaku")
     def _write_yaku(self, yaku: Any) -> Any:
@@ -51,17 +52,17 @@ class BlumenkoenigRules(Rules):
 
 
 def compile_rules(rules: BlumenkoenigRules) -> NDArray[np.void]:
-    table = np.zeros(1, RULES)
-    table["always_draws"], table["must_capture"] = rules.draw == "always", rules.must_capture
-    table["sets"] = compile_sets(rules.bonuses())
-    return table
+    compiled = np.zeros(1, RULES)
+    compiled["always_draws"], compiled["must_capture"] = rules.draw == "always", rules.must_capture
+    compiled["sets"] = compile_sets(rules.bonuses())
+    return compiled
 
 
 def held_bonuses(
-    rules: BlumenkoenigRules, table: NDArray[np.void], cards: Iterable[int], /, **circumstances: object
+    rules: BlumenkoenigRules, compiled: NDArray[np.void], cards: Iterable[int], /, **circumstances: object
 ) -> dict[str, int]:
     no_circumstances("Blumenkönig's bonuses", circumstances)
-    return name_sets(rules.yaku, table, cards)
+    return name_sets(rules.yaku, compiled, cards)
 
 
 def event_names(rules: BlumenkoenigRules) -> dict[str, tuple[str, ...]]:

@@ -1,8 +1,7 @@
 """Card points and bonuses."""
 
 from hanafuda_env.engine.jit import Array, Rules, compiled, kernel
-from hanafuda_env.games.fishing.points import card_points
-from hanafuda_env.games.fishing.sets import sets_total
+from hanafuda_env.games.fishing.scoring import card_points, sets_total
 
 
 @compiled

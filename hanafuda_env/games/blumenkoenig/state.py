@@ -5,7 +5,7 @@ import numpy as np
 from hanafuda_env.engine.bits import CARDS
 from hanafuda_env.engine.jit import compiled
 from hanafuda_env.engine.state import state_dtype
-from hanafuda_env.games.fishing.sets import SETS
+from hanafuda_env.games.fishing.scoring import SETS
 
 SEATS = 6
 FIELD_SIZE, LARGEST_HAND = 6, 7

@@ -1,4 +1,4 @@
-"""Blumenkönig judgement for the bots. games/fishing/odds.py has the method."""
+"""Blumenkönig judgement for the bots. games/fishing/strategy.py has the method."""
 
 import numpy as np
 
@@ -9,7 +9,8 @@ from hanafuda_env.engine.memory import scratch
 from hanafuda_env.engine.state import unseen
 from hanafuda_env.games.blumenkoenig.state import PICK, STATE
 from hanafuda_env.games.common.standing import prospects
-from hanafuda_env.games.fishing.odds import (
+from hanafuda_env.games.fishing.scoring import CARD_POINTS
+from hanafuda_env.games.fishing.strategy import (
     Odds,
     add_shares,
     deciding_odds,
@@ -18,9 +19,8 @@ from hanafuda_env.games.fishing.odds import (
     rate_plays,
     uncaptured,
 )
-from hanafuda_env.games.fishing.points import CARD_POINTS
 
-SPREAD = 34.0  # see `standings.prospects`
+SPREAD = 34.0  # see `prospects`
 DECIDING = deciding_odds(1.2)
 
 

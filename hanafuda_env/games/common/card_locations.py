@@ -1,6 +1,7 @@
-"""Where each card lies as one seat sees it, as one of eight places; and the patterns of four cards' places.
+"""Where each card lies as one seat sees it, for the afterstates of any game.
 
-A game numbers its own places, with 0 for an unseen card. A pattern is a number below PATTERNS.
+A card's *place* is one of up to eight that the game numbers, such as the hand or the field. 0 is an unseen
+card. A month's *arrangement* is the places of its four cards, as one number.
 """
 
 from collections import namedtuple
@@ -10,55 +11,74 @@ from typing import Any
 import numpy as np
 
 from hanafuda_env.cards import DECK
-from hanafuda_env.engine.bits import ALL_CARDS, MONTHS, has, within_month
+from hanafuda_env.core.layouts import Code
+from hanafuda_env.engine.bits import ALL_CARDS, CARDS, MONTHS, has, within_month
 from hanafuda_env.engine.jit import Array, inlined
+from hanafuda_env.games.common.digits import Digit, Digits
 
-PLACES = 8
-PATTERNS = PLACES**4
+# The places of all the cards. A place has three bits, and each member is the set of the cards with that bit.
+Places = namedtuple("Places", "low middle high")
+PLACE_BITS, MONTH_SIZE = len(Places._fields), CARDS // MONTHS
+PLACES = 2**PLACE_BITS
+ARRANGEMENTS = PLACES**MONTH_SIZE
 
-Places = namedtuple("Places", "low middle high")  # the sets of the cards whose place has that bit
+PLACE = Digit(PLACES)
+THREE_CARD_DIGITS = Digits(first=PLACE, second=PLACE, third=PLACE)
 
-# [pattern, card of the four]: its place
-PLACES_IN = sum((np.arange(PATTERNS)[:, None] >> (4 * bit + np.arange(4)) & 1) << bit for bit in range(3))
-
-
-def _numbered(rows: Array) -> Array:
-    return np.unique(rows @ PLACES ** np.arange(4), return_inverse=True)[1].astype(np.int16)
-
-
-COUNT_PATTERNS = _numbered(np.sort(PLACES_IN))  # [pattern]: a number for how many cards are in each place
-COUNTS = int(COUNT_PATTERNS.max()) + 1
+# [arrangement, card of the month]: that card's place. It undoes `arrangement_of`.
+PLACES_IN = sum(
+    (np.arange(ARRANGEMENTS)[:, None] >> (MONTH_SIZE * bit + np.arange(MONTH_SIZE)) & 1) << bit
+    for bit in range(PLACE_BITS)
+)
 
 
-def month_codes(
-    merged: Sequence[int] = range(PLACES),
-    possible: Callable[[Array], Array] | None = None,
-    apart: Sequence[int] = (),
-) -> tuple[Array, list[int]]:
-    """[month, pattern]: a number that tells neither plains nor `merged` places apart; and how many each has.
+def _number_distinct(places: Array) -> Array:
+    """Number the rows of [arrangement, card of the month] from 0, so that equal rows share a number."""
+    return np.unique(places @ PLACES ** np.arange(MONTH_SIZE), return_inverse=True)[1].astype(np.int16)
 
-    `merged` gives each place the one that stands for it. A pattern that is not `possible` gets 0. The plains
-    in `apart` are told from the others.
+
+# [arrangement]: a pattern that tells how many of the month's cards are in each place, but not which.
+COUNT_PATTERN_OF = _number_distinct(np.sort(PLACES_IN))
+COUNT_PATTERNS = int(COUNT_PATTERN_OF.max()) + 1
+
+
+def month_patterns(
+    counts_as: Sequence[int] = range(PLACES),
+    is_possible: Callable[[Array], Array] | None = None,
+    special_plains: Sequence[int] = (),
+) -> Array:
+    """[month, arrangement]: its pattern. Arrangements that differ only by swapping plains share one.
+
+    `counts_as` gives each place the one that stands for it, to merge places. `is_possible` takes PLACES_IN
+    and tells which arrangements play can reach; the others get 0. The `special_plains` are never swapped.
     """
-    places = np.array(merged)[PLACES_IN] * (possible(PLACES_IN)[:, None] if possible else 1)
-    table = np.empty((MONTHS, PATTERNS), np.int16)
+    places = np.array(counts_as)[PLACES_IN] * (is_possible(PLACES_IN)[:, None] if is_possible else 1)
+    patterns = np.empty((MONTHS, ARRANGEMENTS), np.int16)
     for month in range(MONTHS):
-        rows, plain = (
-            places.copy(),
-            [card.kind == "plain" and card.id not in apart for card in DECK[4 * month : 4 * month + 4]],
-        )
-        rows[:, plain] = np.sort(rows[:, plain])
-        table[month] = _numbered(rows)
-    return table, (table.max(axis=1) + 1).tolist()
+        cards = DECK[MONTH_SIZE * month : MONTH_SIZE * (month + 1)]
+        alike = [card.kind == "plain" and card.id not in special_plains for card in cards]
+        with_plains_sorted = places.copy()
+        with_plains_sorted[:, alike] = np.sort(places[:, alike])
+        patterns[month] = _number_distinct(with_plains_sorted)
+    return patterns
+
+
+def month_codes(patterns: Array, meaning: str) -> list[Code]:
+    """A code for each month, given a lookup table of patterns whose first index is the month."""
+    return [
+        Code(card.month.lower(), int(of_month.max()) + 1, meaning)
+        for card, of_month in zip(DECK[::MONTH_SIZE], patterns, strict=True)
+    ]
 
 
 @inlined
-def nowhere() -> Any:
+def all_unseen() -> Any:
     return Places(np.int64(0), np.int64(0), np.int64(0))
 
 
 @inlined
 def moved(places: Any, cards: int, place: int) -> Any:
+    """The places once a set of cards has gone to `place`."""
     return Places(
         places.low & ~cards | cards * has(place, 0),
         places.middle & ~cards | cards * has(place, 1),
@@ -68,6 +88,8 @@ def moved(places: Any, cards: int, place: int) -> Any:
 
 @inlined
 def cards_in(places: Any, place: int) -> int:
+    """The set of the cards in a place."""
+    # Where the place lacks a bit, `has(...) - 1` is all ones, and so selects the cards that lack it too.
     low, middle = places.low ^ (has(place, 0) - 1), places.middle ^ (has(place, 1) - 1)
     return low & middle & (places.high ^ (has(place, 2) - 1)) & ALL_CARDS
 
@@ -78,6 +100,6 @@ def place_of(places: Any, card: int) -> int:
 
 
 @inlined
-def month_pattern(places: Any, month: int) -> int:
+def arrangement_of(places: Any, month: int) -> int:
     low, middle = within_month(places.low, month), within_month(places.middle, month)
-    return low | middle << 4 | within_month(places.high, month) << 8
+    return low | middle << MONTH_SIZE | within_month(places.high, month) << 2 * MONTH_SIZE

@@ -1,4 +1,8 @@
-"""How a match of any number of seats stands: the lead, and the chance of winning."""
+"""How a match of any number of seats stands.
+
+A seat's *standing* is its lead, the rounds to play and whether it dealt, as afterstates state them. Its
+*prospects* are the bots' estimate of its chance of winning the match.
+"""
 
 import math
 
@@ -13,24 +17,27 @@ MARGIN_WEIGHT = 0.02  # keeps a bot playing for points once the match is as good
 
 
 @compiled
-def standing_in(state: State, seat: int, unit: int) -> tuple[int, int, int]:
-    """For `interface.standing`. A long match stands as would a shorter one with a smaller lead."""
+def standing_in_units(state: State, seat: int, unit: int) -> tuple[int, int, int]:
+    """For `interface.standing`, with `unit` points of the lead counted as one.
+
+    Map a match of more than 12 rounds to 12, scaling the lead by sqrt(12 / rounds).
+    """
     rounds = state.rounds - state.round
-    lead = lead_in_units(state.opening_scores, state.sides, seat, unit) * math.sqrt(
-        min(1, ROUNDS_CAP / rounds)
-    )
-    return min(max(round(lead), -LEAD_CAP), LEAD_CAP), min(rounds, ROUNDS_CAP), int(state.dealer == seat)
+    scale = math.sqrt(min(1, ROUNDS_CAP / rounds))
+    lead = round(lead_in_units(state.opening_scores, state.sides, seat, unit) * scale)
+    return min(max(lead, -LEAD_CAP), LEAD_CAP), min(rounds, ROUNDS_CAP), int(state.dealer == seat)
 
 
 @compiled
 def write_standing(standing: tuple[int, int, int], row: Array) -> None:
+    """Begin an afterstate's row, with the gain of an action that does not end the round."""
     row[LEAD], row[ROUNDS], row[DEALS] = standing
     row[GAIN] = 0
 
 
 @compiled
 def prospects(state: State, seat: int, spread: float) -> float:
-    """The chance of winning the match from the scores alone, and a trace of the margin.
+    """The chance of winning the match, from the scores alone, plus a small term for the size of the lead.
 
     `spread` is the lead that makes a seat e times as likely as another to win, with one round to play.
     """
@@ -47,7 +54,7 @@ def prospects(state: State, seat: int, spread: float) -> float:
 
 @compiled
 def prospects_after(state: State, winner: int, each: float, spread: float) -> float:
-    """The mover's, if the round ends with every other seat paying `each` to the winner."""
+    """The mover's prospects if the round ends with every other seat paying `each` to the winner."""
     after = copy_of(state)
     after.status = ROUND_OVER
     for seat in range(seat_count(state)):

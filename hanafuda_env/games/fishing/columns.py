@@ -1,4 +1,4 @@
-"""These games' columns in the tables of decisions and rounds. docs/analysis.md describes them."""
+"""These games' columns in the DataFrames of decisions and rounds. See docs/reference/analysis.md."""
 
 from collections.abc import Sequence
 from types import MappingProxyType

@@ -1,4 +1,4 @@
-"""A position from its cards: what is the same for every state from `turns.state_dtype`."""
+"""A position from its cards: what is the same for every state from `state.state_dtype`."""
 
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
@@ -62,10 +62,16 @@ def plays_left(setup: "Setup", seat: int, turn: int, out: int) -> list[int]:
     return [max(size, 0) for size in sizes]
 
 
-def lay_table(
-    setup: "Setup", stated: StatedPosition, phase: str, out: int, turns: int, hand_sizes: Any
+def build_shared_state(
+    setup: "Setup",
+    stated: StatedPosition,
+    phase: str,
+    out: int,
+    turns: int,
+    hand_sizes: Any,
+    pays_mid_round: bool = False,
 ) -> NDArray[np.void]:
-    """`out` is as in CARDS_OUT, and a round has `turns` turns."""
+    """The state's shared fields. `out` is as in CARDS_OUT, and a round has `turns` turns."""
     hand_size, field_size = setup.spec.deal_sizes(setup.players)
     face_up = len(stated.field) + sum(map(len, stated.captures)) + (stated.pending is not None)
     if hand_sizes is None:
@@ -79,9 +85,9 @@ def lay_table(
         raise HanafudaError(
             f"No turn in the phase {phase} has {face_up} cards face up beside such hands.{hint}"
         )
-    most = plays_left(setup, stated.seat, turn, out)
-    if any(size > limit for size, limit in zip(sizes, most, strict=True)):
-        raise HanafudaError(f"After {turn} turns the hands have at most {most} cards, not {sizes}.")
+    limits = plays_left(setup, stated.seat, turn, out)
+    if any(size > limit for size, limit in zip(sizes, limits, strict=True)):
+        raise HanafudaError(f"After {turn} turns the hands have at most {limits} cards, not {sizes}.")
     top = field_size + hand_size * setup.players + turn + (out == 2)
     if len(stated.hand) != sizes[stated.seat]:
         raise HanafudaError(f"The hand needs {sizes[stated.seat]} cards here, not {len(stated.hand)}.")
@@ -93,7 +99,8 @@ def lay_table(
 
     states = setup.new_states(1)
     stated.write(states)
-    stated.write_scores(states, setup.spec.max_points(setup.rules), can_fall=True)
+    paid_rounds = stated.round + (pays_mid_round and turn > 0)
+    stated.write_scores(states, setup.spec.max_points(setup.rules), can_fall=True, paid_rounds=paid_rounds)
     states["dealer"] = states["next_dealer"] = dealer
     states["phase"], states["turn"], states["top"] = setup.spec.phases.index(phase), turn, top
     states["hand_sizes"][0, : setup.players] = sizes

@@ -10,7 +10,7 @@ from hanafuda_env.games.fishing.matching import pile_of
 # Powers of two, so that every number is exact in float32 and can be read back.
 HAND_SCALE, STOCK_SCALE, ROUND_SCALE = 8, 32, 8
 
-_TABLE = Layout(
+_ROUND = Layout(
     cards("hand", "the seat's hand"),
     cards("field", "the field"),
     cards("unseen", "the stock and the other hands, less what was shown"),
@@ -35,7 +35,7 @@ def _seat(points: Field, score: Field) -> Layout:
 
 
 _ANY_SEAT = _seat(switch("points", ""), switch("score", ""))
-AT, OF_SEAT, FIRST_SEAT, SEAT_SIZE = _TABLE.starts(), _ANY_SEAT.starts(), _TABLE.size, _ANY_SEAT.size
+AT, OF_SEAT, FIRST_SEAT, SEAT_SIZE = _ROUND.starts(), _ANY_SEAT.starts(), _ROUND.size, _ANY_SEAT.size
 
 
 def layouts(
@@ -51,7 +51,7 @@ def layouts(
             *(one for steps in range(1, players) for one in of_opponent(steps, *others.fields)),
         ]
 
-    seen = *_TABLE.fields, *of_all(seat, other), *own.fields, *of_all(by_seat, by_seat)
+    seen = *_ROUND.fields, *of_all(seat, other), *own.fields, *of_all(by_seat, by_seat)
     return Layout(*seen), Layout(*seen, *hidden_fields(players))
 
 

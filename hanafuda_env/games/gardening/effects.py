@@ -6,7 +6,8 @@ from hanafuda_env.engine.log import EVERYBODY, chance, emit, emit_to
 from hanafuda_env.engine.state import NOBODY, seat_after, seat_count
 from hanafuda_env.games.gardening import knowledge
 from hanafuda_env.games.gardening import state as g
-from hanafuda_env.games.gardening.moves import draw, plant
+from hanafuda_env.games.gardening.drawing import draw
+from hanafuda_env.games.gardening.planting import plant
 
 
 @inlined
@@ -57,12 +58,12 @@ def fetched_by(state: State, effect: int, acting: int, card: int) -> int:
 @compiled
 def fullest_shelves(state: State) -> int:
     """The cards that the deer shuffles into the stock."""
-    cards = most = 0
+    cards = fullest = 0
     for seat in range(seat_count(state)):
         shelf = state.shelves[seat] & ~g.CARDS_OF[g.DEER]
-        if count(shelf) > most:
-            cards, most = 0, count(shelf)
-        cards |= shelf if count(shelf) == most else 0
+        if count(shelf) > fullest:
+            cards, fullest = 0, count(shelf)
+        cards |= shelf if count(shelf) == fullest else 0
     return cards
 
 

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hanafuda_env.cards import DECK, to_bits
-from hanafuda_env.core.from_cards import Cards, StatedPosition, by_seat, named, read_zones
+from hanafuda_env.core.from_cards import Cards, StatedPosition, by_seat, named, read_zones, zones_by_seat
 from hanafuda_env.engine.bits import ALL_CARDS
 from hanafuda_env.engine.state import NOBODY
 from hanafuda_env.games.gardening import state as g
@@ -21,8 +21,7 @@ _ZONES = "gardens", "shelves", "known"
 def _read_zones(players: int, stated: StatedPosition, parts: dict[str, Any]) -> list[list[Cards]]:
     given: dict[str, object] = {"hand": stated.hand}
     for zone in _ZONES:
-        piles = by_seat(zone, parts[zone], players) if parts.get(zone) is not None else [()] * players
-        given |= {f"{zone}[{seat}]": pile for seat, pile in enumerate(piles)}
+        given |= zones_by_seat(zone, parts.get(zone), players)
     found = read_zones(given)
     return [found[start : start + players] for start in range(1, len(found), players)]
 

@@ -1,4 +1,4 @@
-"""Gardening in words, for pictures and tables. What happened or would happen comes from the engine."""
+"""Gardening in words. What happened or would happen comes from the engine."""
 
 from collections.abc import Iterator, Sequence
 

@@ -3,21 +3,14 @@
 from hanafuda_env.engine import interface
 from hanafuda_env.engine.bits import CARDS, first, month_mates, only, rest
 from hanafuda_env.engine.jit import Log, Rules, State, compiled
-from hanafuda_env.engine.log import chance, emit, emit_to
+from hanafuda_env.engine.log import emit, emit_to
 from hanafuda_env.engine.state import CUT_OFF, NOBODY, lay_out, seat_after, seat_count
 from hanafuda_env.games.gardening import effects, knowledge
 from hanafuda_env.games.gardening import state as g
-from hanafuda_env.games.gardening.moves import draw, end_round, plant
-from hanafuda_env.games.gardening.planting import is_planting, only_planting, plantable
+from hanafuda_env.games.gardening.drawing import draw
+from hanafuda_env.games.gardening.planting import is_planting, only_planting, plant, plantable
+from hanafuda_env.games.gardening.scoring import end_round
 from hanafuda_env.games.gardening.state import STATE
-
-
-@interface.supplies(interface.begin, STATE)
-def begin(state: State, rules: Rules, log: Log) -> None:
-    for seat in range(seat_count(state)):
-        state.scores[seat] = 0
-    if state.next_dealer == NOBODY:
-        state.next_dealer = chance(state, state.players, log)
 
 
 @interface.supplies(interface.deal, STATE)

@@ -9,13 +9,20 @@ from hanafuda_env.engine.bits import CARDS, count, first, month_mates, only, res
 from hanafuda_env.engine.jit import Array, Rules, State, compiled, inlined
 from hanafuda_env.games.common.card_locations import cards_in
 from hanafuda_env.games.common.standing import prospects
-from hanafuda_env.games.gardening import foresight as f
 from hanafuda_env.games.gardening import state as g
+from hanafuda_env.games.gardening.afterstates.places import (
+    HAND,
+    after_choice,
+    after_planting,
+    after_shelving,
+    month_worth,
+    places_before_move,
+)
 from hanafuda_env.games.gardening.effects import named_by
 from hanafuda_env.games.gardening.planting import plantable
 from hanafuda_env.games.gardening.state import STATE
 
-SPREAD = 0.5  # see `standings.prospects`
+SPREAD = 0.5  # see `prospects`
 CROWDING = 0.015  # what each card above the hand's limit will cost to shelve
 UNKNOWN_CARD = 0.02  # what the sake cup's draw and the butterflies' exchange are worth
 
@@ -26,14 +33,14 @@ KEPT_FOR_LATER = np.array([_KEPT.get(effect, 0.0) for effect in g.EFFECT_OF])  #
 @inlined
 def gain(before: Any, after: Any) -> float:
     changed = (before.low ^ after.low) | (before.middle ^ after.middle) | (before.high ^ after.high)
-    hand, new_hand = cards_in(before, f.HAND), cards_in(after, f.HAND)
+    hand, new_hand = cards_in(before, HAND), cards_in(after, HAND)
     total = CROWDING * (max(count(hand), g.HAND_LIMIT) - max(count(new_hand), g.HAND_LIMIT))
     cards = hand ^ new_hand
     while cards:
         total += KEPT_FOR_LATER[first(cards)] * (1 if new_hand & only(first(cards)) else -1)
         cards = rest(cards)
     while changed:
-        total += f.odds_of(after, first(changed)) - f.odds_of(before, first(changed))
+        total += month_worth(after, first(changed)) - month_worth(before, first(changed))
         changed &= ~month_mates(first(changed))
     return total
 
@@ -43,7 +50,7 @@ def best_planting(now: Any, cards: int) -> float:
     """The gain from planting all of one month among the plantable `cards`."""
     best = -np.inf
     while cards:
-        best = max(best, gain(now, f.after_planting(now, cards & month_mates(first(cards)))))
+        best = max(best, gain(now, after_planting(now, cards & month_mates(first(cards)))))
         cards &= ~month_mates(first(cards))
     return best
 
@@ -64,14 +71,14 @@ def rate_action(state: State, now: Any, action: int) -> float:
             -count(garden & with_month_mates(state.acting)) if state.phase == g.BRIDGE else count(garden)
         )
     if state.phase != g.PLAY:
-        return gain(now, f.after_choice(state, now, state.phase, state.acting, action))
+        return gain(now, after_choice(state, now, state.phase, state.acting, action))
     lucky = only(action) & (g.CARDS_OF[g.SAKE_CUP] | g.CARDS_OF[g.BUTTERFLIES]) & ~state.spent != 0
-    return gain(now, f.after_shelving(state, now, action)) + UNKNOWN_CARD * lucky
+    return gain(now, after_shelving(state, now, action)) + UNKNOWN_CARD * lucky
 
 
 @interface.supplies(interface.rate, STATE)
 def rate(state: State, rules: Rules, out: Array) -> None:
-    now, actions = f.present(state), interface.legal(state, rules)
+    now, actions = places_before_move(state), interface.legal(state, rules)
     while actions:
         out[first(actions)] = rate_action(state, now, first(actions))
         actions = rest(actions)

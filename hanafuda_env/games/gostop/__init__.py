@@ -1,12 +1,12 @@
-"""Go-Stop, for two or three players. docs/gostop.md states the rules and the options."""
+"""Go-Stop, for two or three players. docs/games/gostop.md has the rules."""
 
 import functools
 from pathlib import Path
 
 from hanafuda_env.core.spec import GameSpec
 from hanafuda_env.games.fishing.columns import FishingColumns
+from hanafuda_env.games.fishing.hidden import retrace
 from hanafuda_env.games.fishing.observation import piles
-from hanafuda_env.games.fishing.retracing import retrace
 from hanafuda_env.games.gostop import afterstates, hidden, observation, play, rules, state, strategy
 from hanafuda_env.games.gostop.from_cards import build_state
 from hanafuda_env.games.gostop.narrator import GoStopNarrator
@@ -34,7 +34,6 @@ SPEC = GameSpec(
     event_names=rules.event_names,
     state=state.STATE,
     rules_type=rules.GoStopRules,
-    presets=("classic",),
     preset_folder=Path(__file__).with_name("presets"),
     compile_rules=rules.compile_rules,
     yaku=rules.held_yaku,

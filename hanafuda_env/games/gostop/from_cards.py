@@ -1,13 +1,12 @@
 """A Go-Stop position from its cards."""
 
-from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from hanafuda_env.cards import to_bits
-from hanafuda_env.core.from_cards import StatedPosition, by_seat, named, read_zones
+from hanafuda_env.core.from_cards import StatedPosition, named, read_zones, zones_by_seat
 from hanafuda_env.engine.bits import has_whole_month
 from hanafuda_env.engine.state import NO_CARD
 from hanafuda_env.games.fishing import from_cards as shared
@@ -22,13 +21,8 @@ _CARDS_OUT = {"play": 0, "pick_stock": 2, "decide": 2}  # the played card's pick
 _PARTS = "hand_sizes", "goes", "needs", "doublings", "ppeoks", "stacks", "shown", "callers", "steals", "carry"
 
 
-def _cards_by_seat(setup: "Setup", what: str, given: Any) -> list[tuple[int, ...]]:
-    piles = [()] * setup.players if given is None else by_seat(what, given, setup.players)
-    return read_zones({f"{what}[{seat}]": pile for seat, pile in enumerate(piles)})
-
-
 def _write_stacks(setup: "Setup", stated: StatedPosition, stacks: Any, states: NDArray[np.void]) -> None:
-    for seat, cards in enumerate(_cards_by_seat(setup, "stacks", stacks)):
+    for seat, cards in enumerate(read_zones(zones_by_seat("stacks", stacks, setup.players))):
         months = {one // 4 for one in cards}
         if not set(cards) <= set(stated.field) or len(cards) != 3 * len(months):
             raise HanafudaError(f"A stack is three field cards of a month, not {named(cards)}.")
@@ -36,9 +30,10 @@ def _write_stacks(setup: "Setup", stated: StatedPosition, stacks: Any, states: N
 
 
 def _write_shown(setup: "Setup", stated: StatedPosition, shown: Any, states: NDArray[np.void]) -> None:
-    seen = {*stated.hand, *stated.field, *sum(stated.captures, ()), stated.pending}
-    for seat, cards in enumerate(_cards_by_seat(setup, "shown", shown)):
-        fits = set(cards) <= set(stated.hand) if seat == stated.seat else seen.isdisjoint(cards)
+    for seat, cards in enumerate(read_zones(zones_by_seat("shown", shown, setup.players))):
+        fits = (
+            set(cards) <= set(stated.hand) if seat == stated.seat else stated.placed_cards.isdisjoint(cards)
+        )
         if not fits or len(cards) > states["hand_sizes"][0, seat] or has_whole_month(to_bits(cards)):
             raise HanafudaError(f"Seat {seat} cannot have shaken {named(cards)} and still hold them.")
         states["hands"][0, seat] |= to_bits(cards)
@@ -78,10 +73,9 @@ def build_state(
     if sum(stated.scores or ()):
         raise HanafudaError(f"Scores add up to 0, not {sum(stated.scores or ())}.")
     phase, seats = shared.phase_of(stated, _CARDS_OUT, ("pick_stock",)), setup.players
-    cards = replace(stated, scores=None)
-    states = shared.lay_table(setup, cards, phase, _CARDS_OUT[phase], g.turns_of(seats), hand_sizes)
-    with_side_payments = replace(stated, round=stated.round + (states["turn"].item() > 0))
-    with_side_payments.write_scores(states, setup.spec.max_points(setup.rules), can_fall=True)
+    states = shared.build_shared_state(
+        setup, stated, phase, _CARDS_OUT[phase], g.turns_of(seats), hand_sizes, pays_mid_round=True
+    )
     turns_left = shared.plays_left(setup, stated.seat, states["turn"].item(), _CARDS_OUT[phase])
     threshold = int(setup.compiled_rules["threshold"][0, seats])
     points = [appraise_captures(setup.compiled_rules, to_bits(pile))[0] for pile in stated.captures]

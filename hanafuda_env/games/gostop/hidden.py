@@ -1,20 +1,13 @@
-"""What a Go-Stop seat cannot see: hiding it, and making up worlds that fit."""
+"""What a Go-Stop seat cannot see: making up worlds that fit, weighing them, and hashing them."""
 
 from typing import Any
 
 from hanafuda_env.engine import interface
 from hanafuda_env.engine.bits import has_whole_month, months_with
 from hanafuda_env.engine.jit import Rules, State, compiled
-from hanafuda_env.engine.state import deal_unseen, hide_cards, seat_after, seat_count
-from hanafuda_env.games.fishing.keys import key_of
-from hanafuda_env.games.fishing.reading import HOLDS_A_MATCH, fits_misses
-from hanafuda_env.games.fishing.turns import dealt_hand
+from hanafuda_env.engine.state import deal_unseen, seat_after, seat_count
+from hanafuda_env.games.fishing.hidden import HOLDS_A_MATCH, dealt_hand, fits_misses, key_of
 from hanafuda_env.games.gostop.state import STATE
-
-
-@interface.supplies(interface.conceal, STATE)
-def conceal(state: State, seat: int) -> None:
-    hide_cards(state, seat)
 
 
 @interface.supplies(interface.plausibility, STATE)

@@ -1,4 +1,4 @@
-"""Go-Stop in words, for pictures and tables."""
+"""Go-Stop in words."""
 
 from collections.abc import Iterator, Sequence
 from types import MappingProxyType

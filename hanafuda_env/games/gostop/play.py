@@ -14,23 +14,32 @@ from hanafuda_env.engine.bits import (
 from hanafuda_env.engine.jit import Log, Rules, State, compiled
 from hanafuda_env.engine.log import emit
 from hanafuda_env.engine.state import NO_CARD, seat_after, seat_count
-from hanafuda_env.games.fishing import turns as t
+from hanafuda_env.games.fishing import play as fishing
 from hanafuda_env.games.fishing.matching import matches, needs_pick
+from hanafuda_env.games.fishing.state import (
+    CAPTURED,
+    DEALT,
+    LAID,
+    MADE_YAKU,
+    PICK_HAND,
+    PICK_STOCK,
+    PICKED,
+    PLAY,
+)
 from hanafuda_env.games.gostop import state as g
-from hanafuda_env.games.gostop.scoring import card_score, in_best_role, report_yaku
-from hanafuda_env.games.gostop.settlement import nagari, stop, win_flat
+from hanafuda_env.games.gostop.scoring import card_score, in_best_role, nagari, report_yaku, stop, win_flat
 from hanafuda_env.games.gostop.state import STATE
 
 
 @interface.supplies(interface.begin, STATE)
 def begin(state: State, rules: Rules, log: Log) -> None:
     state.carry = 1
-    t.begin_at_zero(state, log)
+    fishing.begin_at_zero(state, log)
 
 
 @interface.supplies(interface.deal, STATE)
 def deal(state: State, rules: Rules, log: Log) -> bool:
-    t.open_table(state, *g.deal_sizes(state.players))
+    fishing.lay_out_round(state, *g.deal_sizes(state.players))
     if has_whole_month(state.field):
         return False
     state.steals, state.shaken, state.flipped = 0, 0, NO_CARD
@@ -38,7 +47,7 @@ def deal(state: State, rules: Rules, log: Log) -> bool:
         state.empty_turns[seat] = state.doublings[seat] = state.ppeoks[seat] = state.stacks[seat] = 0
         state.goes[seat] = state.go_turns[seat] = 0
         state.needs[seat] = rules.threshold[state.players]
-    emit(log, t.DEALT, state.dealer, state.field, 0, 0)
+    emit(log, DEALT, state.dealer, state.field, 0, 0)
     for steps in range(seat_count(state)):
         seat = seat_after(state, state.dealer, steps)
         if has_whole_month(state.hands[seat]):
@@ -58,10 +67,14 @@ def declarable(state: State, rules: Rules) -> int:
 
 @interface.supplies(interface.legal, STATE)
 def legal(state: State, rules: Rules) -> int:
-    if state.phase == t.PLAY:
+    if state.phase == PLAY:
         empty_turn = only(g.EMPTY_TURN) * (state.empty_turns[state.player] > 0)
-        return state.hands[state.player] | empty_turn | t.month_actions(declarable(state, rules), g.DECLARE)
-    if state.phase == t.PICK_HAND or state.phase == t.PICK_STOCK:
+        return (
+            state.hands[state.player]
+            | empty_turn
+            | fishing.month_actions(declarable(state, rules), g.DECLARE)
+        )
+    if state.phase == PICK_HAND or state.phase == PICK_STOCK:
         return matches(state.field, state.pending)
     if state.phase == g.DECIDE:
         return only(g.STOP) | only(g.GO)
@@ -80,7 +93,7 @@ def earn(state: State, rules: Rules, kind: int, cards: int, steals: int, log: Lo
 @compiled
 def earn_side_payment(state: State, rules: Rules, times: int, log: Log) -> None:
     each = times * rules.threshold[state.players]
-    t.collect(state, state.player, each)
+    fishing.collect(state, state.player, each)
     emit(log, g.SIDE_PAID, state.player, 0, each, 0)
 
 
@@ -101,7 +114,7 @@ def steal_junk(state: State, rules: Rules, log: Log) -> None:
 
 @compiled
 def pass_turn(state: State, rules: Rules, log: Log) -> None:
-    t.next_turn(state)
+    fishing.next_turn(state)
     if state.turn == g.turns_of(state.players):
         nagari(state, rules, log)
 
@@ -116,7 +129,7 @@ def finish_turn(state: State, rules: Rules, log: Log) -> None:
     cards = state.captures[seat]
     state.points[seat] = card_score(rules, cards)
     if log is not None and state.points[seat] > before:
-        report_yaku(rules, t.MADE_YAKU, seat, cards, in_best_role(rules, cards), log)
+        report_yaku(rules, MADE_YAKU, seat, cards, in_best_role(rules, cards), log)
     if state.ppeoks[seat] == g.WINNING_PPEOKS:
         win_flat(state, rules, g.BY_PPEOKS, rules.threshold[state.players], log)
     elif state.points[seat] < state.needs[seat]:
@@ -129,7 +142,7 @@ def finish_turn(state: State, rules: Rules, log: Log) -> None:
 
 @compiled
 def resolve(state: State, rules: Rules, card: int, taken: int, log: Log) -> None:
-    t.settle(state, card, taken, log)
+    fishing.settle(state, card, taken, log)
     if count(taken) == 3:
         earn(
             state,
@@ -146,7 +159,7 @@ def resolve(state: State, rules: Rules, card: int, taken: int, log: Log) -> None
 @compiled
 def resolve_turned(state: State, rules: Rules, card: int, log: Log) -> None:
     if needs_pick(matches(state.field, card)):
-        state.phase, state.pending = t.PICK_STOCK, card
+        state.phase, state.pending = PICK_STOCK, card
     else:
         resolve(state, rules, card, matches(state.field, card), log)
         finish_turn(state, rules, log)
@@ -162,7 +175,7 @@ def resolve_together(state: State, rules: Rules, both: int, log: Log) -> None:
         state.field |= both
         state.stacks[seat] |= both | lying
         state.ppeoks[seat] += 1
-        emit(log, t.LAID, seat, both, 0, 0)
+        emit(log, LAID, seat, both, 0, 0)
         emit(log, g.PPEOK, seat, both | lying, state.ppeoks[seat], 0)
         if is_first and rules.side_payments >= g.FOR_PPEOK:
             earn_side_payment(state, rules, 1, log)
@@ -171,7 +184,7 @@ def resolve_together(state: State, rules: Rules, both: int, log: Log) -> None:
     else:
         state.field &= ~lying
         state.captures[seat] |= both | lying
-        emit(log, t.CAPTURED, seat, both | lying, 0, 0)
+        emit(log, CAPTURED, seat, both | lying, 0, 0)
         earn(state, rules, g.TTADAK if lying else g.JJOK, both | lying, 1, log)
         if lying and is_first and rules.side_payments == g.FOR_ALL:
             earn_side_payment(state, rules, 1, log)
@@ -181,14 +194,14 @@ def resolve_together(state: State, rules: Rules, both: int, log: Log) -> None:
 @compiled
 def turn_and_resolve(state: State, rules: Rules, picked: int, log: Log) -> None:
     """`pending` is the played card, if there is one, and `picked` what it was to take, if that is chosen."""
-    played, turned = state.pending, t.turn_card(state, log)
+    played, turned = state.pending, fishing.turn_card(state, log)
     if played != NO_CARD:
         taken = matches(state.field, played) if picked == NO_CARD else only(picked)
         if has(month_mates(played), turned):
             resolve_together(state, rules, only(played) | only(turned), log)
             return
         if needs_pick(taken):
-            state.phase, state.flipped = t.PICK_HAND, turned
+            state.phase, state.flipped = PICK_HAND, turned
             state.field |= only(turned)
             return
         resolve(state, rules, played, taken, log)
@@ -210,7 +223,7 @@ def bomb(state: State, rules: Rules, cards: int, log: Log) -> None:
     state.empty_turns[seat] += count(cards) - 1
     state.doublings[seat] += count(cards) == 3 or rules.pair_bombs == g.DOUBLING
     earn(state, rules, g.BOMBED, cards, 1, log)
-    t.capture_month(state, seat, with_month_mates(cards), log)
+    fishing.capture_month(state, seat, with_month_mates(cards), log)
 
 
 @compiled
@@ -232,21 +245,21 @@ def open_turn(state: State, rules: Rules, action: int, log: Log) -> bool:
         state.empty_turns[seat] -= 1
         emit(log, g.PASSED, seat, 0, 0, 0)
     elif action >= g.DECLARE:
-        month = t.month_cards(action, g.DECLARE)
+        month = fishing.month_cards(action, g.DECLARE)
         if not state.field & month:
             shake(state, rules, state.hands[seat] & month, log)
             return False
         bomb(state, rules, state.hands[seat] & month, log)
     else:
-        t.play_card(state, action, log)
-        state.phase, state.pending, state.shaken = t.PICK_HAND, action, 0
+        fishing.play_card(state, action, log)
+        state.phase, state.pending, state.shaken = PICK_HAND, action, 0
         return not (rules.pick_before_turning and needs_pick(matches(state.field, action)))
     return True
 
 
 @interface.supplies(interface.step, STATE)
 def step(state: State, rules: Rules, action: int, log: Log) -> None:
-    if state.phase == t.PLAY or state.phase == g.SHAKE:
+    if state.phase == PLAY or state.phase == g.SHAKE:
         if open_turn(state, rules, action, log):
             turn_and_resolve(state, rules, NO_CARD, log)
     elif state.phase == g.CHONGTONG:
@@ -255,14 +268,14 @@ def step(state: State, rules: Rules, action: int, log: Log) -> None:
         stop(state, rules, log)
     elif action == g.GO:
         call_go(state, rules, log)
-    elif state.phase == t.PICK_STOCK:
-        t.settle_pick(state, action, log)
+    elif state.phase == PICK_STOCK:
+        fishing.settle_pick(state, action, log)
         finish_turn(state, rules, log)
     elif state.flipped == NO_CARD:
-        emit(log, t.PICKED, state.player, only(action), 0, 0)
+        emit(log, PICKED, state.player, only(action), 0, 0)
         turn_and_resolve(state, rules, action, log)
     else:
         turned, state.flipped = state.flipped, NO_CARD
         state.field &= ~only(turned)
-        t.settle_pick(state, action, log)
+        fishing.settle_pick(state, action, log)
         resolve_turned(state, rules, turned, log)

@@ -10,8 +10,8 @@ from pydantic import Field, model_validator
 from hanafuda_env.cards import from_bits, to_bits
 from hanafuda_env.core.rules import MAX_POINTS, whole_or
 from hanafuda_env.core.yaku import no_circumstances
-from hanafuda_env.games.fishing.rules import FishingRules
-from hanafuda_env.games.fishing.sets import MAX_SETS, compile_sets, name_sets
+from hanafuda_env.games.fishing.rules import FishingRules, compile_sets
+from hanafuda_env.games.fishing.scoring import MAX_SETS, name_sets
 from hanafuda_env.games.gostop import state as g
 from hanafuda_env.games.gostop.scoring import appraise_captures
 from hanafuda_env.support.errors import HanafudaError
@@ -57,26 +57,26 @@ class GoStopRules(FishingRules):
 
 
 def compile_rules(rules: GoStopRules) -> NDArray[np.void]:
-    table = np.zeros(1, g.RULES)
+    compiled = np.zeros(1, g.RULES)
     for name in (*g.SWITCHES, "own_stack_steals", "carry_cap"):
-        table[name] = getattr(rules, name)
+        compiled[name] = getattr(rules, name)
     words = {"threshold": _USUAL_THRESHOLDS, "pibak_limit": _USUAL_LIMITS, "target_score": g.NEVER}
-    for name, usual in (*words.items(), ("chongtong_points", table["threshold"])):
-        table[name] = usual if isinstance(getattr(rules, name), str) else getattr(rules, name)
-    table["side_payments"] = g.SIDE_PAYMENTS.index(rules.side_payments)
-    table["pair_bombs"] = g.PAIR_BOMBS.index(rules.pair_bombs)
-    table["sets"] = compile_sets(rules.yaku)
-    return table
+    for name, usual in (*words.items(), ("chongtong_points", compiled["threshold"])):
+        compiled[name] = usual if isinstance(getattr(rules, name), str) else getattr(rules, name)
+    compiled["side_payments"] = g.SIDE_PAYMENTS.index(rules.side_payments)
+    compiled["pair_bombs"] = g.PAIR_BOMBS.index(rules.pair_bombs)
+    compiled["sets"] = compile_sets(rules.yaku)
+    return compiled
 
 
 def held_yaku(
-    rules: GoStopRules, table: NDArray[np.void], cards: Iterable[int], /, **circumstances: object
+    rules: GoStopRules, compiled: NDArray[np.void], cards: Iterable[int], /, **circumstances: object
 ) -> dict[str, int]:
     """With the sake cup in the role that scores more."""
     no_circumstances("Go-Stop's yaku", circumstances)
-    _, counted, junk = appraise_captures(table, to_bits(cards))
+    _, counted, junk = appraise_captures(compiled, to_bits(cards))
     of_junk = {"junk": junk - g.JUNK_FROM + 1} if junk >= g.JUNK_FROM else {}
-    return name_sets(rules.yaku, table, from_bits(counted)) | of_junk
+    return name_sets(rules.yaku, compiled, from_bits(counted)) | of_junk
 
 
 def event_names(rules: GoStopRules) -> dict[str, tuple[str, ...]]:

@@ -4,8 +4,8 @@ import numpy as np
 
 from hanafuda_env.cards import DECK, card, card_set, to_bits
 from hanafuda_env.engine.jit import compiled
-from hanafuda_env.games.fishing import turns
-from hanafuda_env.games.fishing.sets import MAX_SETS, SETS
+from hanafuda_env.games.fishing import state as fishing
+from hanafuda_env.games.fishing.scoring import MAX_SETS, SETS
 
 SEATS = 3
 LEAD_UNIT = 4
@@ -20,11 +20,11 @@ DOUBLES = to_bits(card_set(["lightning", "coloured plain"]))
 STOP, GO, EMPTY_TURN, DECLARE = 48, 49, 50, 51  # DECLARE is January's; it shakes or bombs a month
 ACTIONS = ("stop", "go", "empty turn", *(f"declare {one.month}" for one in DECK[::4]))
 
-PHASES = (*turns.PHASES, "shake", "decide", "chongtong")
-SHAKE, DECIDE, CHONGTONG = range(len(turns.PHASES), len(PHASES))
+PHASES = (*fishing.PHASES, "shake", "decide", "chongtong")
+SHAKE, DECIDE, CHONGTONG = range(len(fishing.PHASES), len(PHASES))
 
 EVENTS = (
-    *turns.EVENTS,
+    *fishing.EVENTS,
     *(
         "chongtong",
         "shake",
@@ -41,7 +41,7 @@ EVENTS = (
     ),
 )
 SHOWED, SHOOK, BOMBED, PASSED, JJOK, TTADAK, TOOK_STACK, SWEPT, PPEOK, GAVE, SIDE_PAID, WENT = range(
-    turns.FIRST_OWN_EVENT, len(EVENTS) + 1
+    fishing.FIRST_OWN_EVENT, len(EVENTS) + 1
 )
 
 ENDINGS = ("stop", "chongtong", "three ppeoks", "nagari")
@@ -63,7 +63,7 @@ DOUBLING = 2
 NEVER = 1 << 60
 
 _BY_SEAT = np.int64, (SEATS,)
-STATE = turns.state_dtype(
+STATE = fishing.state_dtype(
     SEATS,
     [
         ("carry", np.int64),

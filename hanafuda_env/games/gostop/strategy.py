@@ -1,4 +1,4 @@
-"""Go-Stop judgement for the bots. games/fishing/odds.py has the method for cards."""
+"""Go-Stop judgement for the bots. games/fishing/strategy.py has the method for cards."""
 
 import math
 
@@ -10,15 +10,14 @@ from hanafuda_env.engine.jit import Array, Rules, State, compiled, inlined
 from hanafuda_env.engine.memory import copy_of, scratch
 from hanafuda_env.engine.state import NO_CARD, seat_after, seat_count
 from hanafuda_env.games.common.standing import prospects, prospects_after
-from hanafuda_env.games.fishing import odds as o
-from hanafuda_env.games.fishing.turns import month_cards
+from hanafuda_env.games.fishing import strategy as fishing
+from hanafuda_env.games.fishing.play import month_cards
 from hanafuda_env.games.gostop import state as g
-from hanafuda_env.games.gostop.scoring import in_role
-from hanafuda_env.games.gostop.settlement import stop
+from hanafuda_env.games.gostop.scoring import in_role, stop
 from hanafuda_env.games.gostop.state import STATE
 
-SPREADS = (0.0, 0.0, 24.0, 14.0)  # by players; see `standings.prospects`
-DECIDING = o.deciding_odds(1.0)
+SPREADS = (0.0, 0.0, 24.0, 14.0)  # by players; see `prospects`
+DECIDING = fishing.deciding_odds(1.0)
 HASTE = 0.1
 JUNK, STEAL, DOUBLING = 1.0, 2.0, 1.0  # worths, in points of card score
 
@@ -33,17 +32,17 @@ WORTHS = np.array(
 
 @inlined
 def write_worths(state: State, rules: Rules, months: int, worths: Array) -> None:
-    cards = wanted = months & o.uncaptured(state)
+    cards = wanted = months & fishing.uncaptured(state)
     while cards:
         worths[first(cards)] = WORTHS[first(cards)]
         cards = rest(cards)
-    o.add_shares(state, rules.sets, rules.sets.rise, 1.0, DECIDING, wanted, worths)
+    fishing.add_shares(state, rules.sets, rules.sets.rise, 1.0, DECIDING, wanted, worths)
 
 
 @compiled
 def hazard(state: State, rules: Rules, seat: int) -> float:
     """About the chance that a seat qualifies in one turn."""
-    cards, free = state.captures[seat], o.uncaptured(state)
+    cards, free = state.captures[seat], fishing.uncaptured(state)
     free &= ~0 if seat == state.player else ~state.hands[state.player]
     junk = in_role(rules, cards, True)[1]
     reach = min(1.5, max(0.0, 0.4 * (junk - g.JUNK_FROM + 4)))
@@ -85,7 +84,7 @@ def rate_declarations(state: State, actions: int, worths: Array, out: Array) -> 
     while actions:
         month = month_cards(first(actions), g.DECLARE)
         if state.field & month:
-            out[first(actions)] = STEAL + DOUBLING + HASTE * o.worth_of(month, worths)
+            out[first(actions)] = STEAL + DOUBLING + HASTE * fishing.worth_of(month, worths)
         else:
             own = state.hands[state.player] & month
             out[first(actions)] = DOUBLING / 4 + max(
@@ -104,10 +103,10 @@ def rate(state: State, rules: Rules, out: Array) -> None:
     write_worths(state, rules, with_month_mates(cards), worths)
     out[g.STOP] = out[g.EMPTY_TURN] = 0.0
     if state.pending != NO_CARD:
-        o.rate_picks(cards, worths, out)
+        fishing.rate_picks(cards, worths, out)
         return
-    odds = o.turning_odds(state, g.turns_of(state.players), HASTE)
-    o.rate_plays(state, odds, state.hands[state.player], cards, worths, out)
+    odds = fishing.turning_odds(state, g.turns_of(state.players), HASTE)
+    fishing.rate_plays(state, odds, state.hands[state.player], cards, worths, out)
     stacks = cards & months_with(state.field, 3)
     while stacks:
         out[first(stacks)] += HASTE * STEAL

@@ -1,12 +1,12 @@
-"""Hachi-hachi, for three players. docs/hachihachi.md states the rules and the options."""
+"""Hachi-hachi, for three players. docs/games/hachihachi.md has the rules."""
 
 import functools
 from pathlib import Path
 
 from hanafuda_env.core.spec import GameSpec
 from hanafuda_env.games.fishing.columns import FishingColumns
+from hanafuda_env.games.fishing.hidden import retrace
 from hanafuda_env.games.fishing.observation import piles
-from hanafuda_env.games.fishing.retracing import retrace
 from hanafuda_env.games.hachihachi import afterstates, hidden, observation, play, rules, state, strategy
 from hanafuda_env.games.hachihachi.from_cards import build_state
 from hanafuda_env.games.hachihachi.narrator import HachiHachiNarrator
@@ -18,7 +18,6 @@ SPEC = GameSpec(
     name="hachihachi",
     title="Hachi-hachi",
     players=(state.SEATS,),
-    presets=("classic",),
     deal_sizes=lambda players: (state.HAND_SIZE, state.FIELD_SIZE),
     redeals="four of a month on the field",
     decision_kinds={"play": "plays", "pick_hand": "picks", "pick_stock": "picks", "decide": "sage calls"},

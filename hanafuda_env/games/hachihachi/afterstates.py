@@ -1,4 +1,10 @@
-"""Hachi-hachi's afterstates, which are part of observation version 1. A released layout never changes."""
+"""Hachi-hachi's afterstates, which are part of observation version 1 and so never change.
+
+An afterstate is the position once a play or a pick has made its capture, before the next stock card shows, or
+once sage is called. Shoubu and a cancel end the round, so their rows also state what they gain.
+fishing/afterstates has the codes for where the cards lie. Hachi-hachi adds each thing that a round pays for:
+chaff, card points, teyaku and dekiyaku. The *third* seat is the one that is neither the mover nor its rival.
+"""
 
 from typing import Any
 
@@ -6,97 +12,143 @@ from hanafuda_env.core.layouts import Code, Codebook
 from hanafuda_env.engine import interface
 from hanafuda_env.engine.bits import ALL_CARDS, count, first, months_with, rest
 from hanafuda_env.engine.jit import Array, Rules, State, compiled, inlined
-from hanafuda_env.engine.memory import blank
-from hanafuda_env.games.common.card_locations import cards_in
-from hanafuda_env.games.common.standing import standing_in, write_standing
-from hanafuda_env.games.fishing import afterstates as r
-from hanafuda_env.games.fishing.points import card_points
-from hanafuda_env.games.fishing.sets import sets_total
-from hanafuda_env.games.hachihachi import state as h
-from hanafuda_env.games.hachihachi.state import STATE
+from hanafuda_env.games.common.card_locations import MONTH_SIZE, cards_in
+from hanafuda_env.games.common.digits import FLAG, Digit, Digits, above, up_to
+from hanafuda_env.games.common.standing import standing_in_units
+from hanafuda_env.games.fishing.afterstates.codes import (
+    LIGHTS_CODE,
+    MARGIN_DIGITS,
+    kind_code,
+    kind_pattern,
+    lights_pattern,
+    margin_pattern,
+    shared_codes,
+    write_tempo_and_turn,
+)
+from hanafuda_env.games.fishing.afterstates.moves import END_OF_ROUND, NEXT_TURN, add_card_moves, add_move
+from hanafuda_env.games.fishing.afterstates.places import WON, captured_in_pairs
+from hanafuda_env.games.fishing.afterstates.rows import supply_afterstates
+from hanafuda_env.games.fishing.scoring import card_points, sets_total
+from hanafuda_env.games.hachihachi.state import (
+    CHAFF,
+    HAND_SIZE,
+    LEAD_UNIT,
+    RIBBONS,
+    SAGE,
+    SEATS,
+    STATE,
+    TURNS,
+)
 from hanafuda_env.games.hachihachi.teyaku import can_escape, teyaku_kan
 
-MOST_CHAFF, SIZES = 17, 3
+POINTS_UNIT = 4  # card points are counted in fours
+MULTIPLIER = above(1, 2)  # a small field, a large one, or a grand one and beyond
 
-_TRIOS = {"poetry_ribbons": "poetry ribbons", "blue_ribbons": "blue ribbons"}
-_SHARED, MONTH_CODES, TRIOS = r.shared_codes(_TRIOS, r.captured_in_pairs)
+CHAFF_DIGITS = Digits(won=up_to(17), by_best_opponent=up_to(17))
+POINTS_DIGITS = Digits(fours=up_to(49), multiplier=MULTIPLIER, can_escape=FLAG)
+OVER_DIGITS = Digits(margin=Digit(MARGIN_DIGITS.patterns), multiplier=MULTIPLIER)
+DEKIYAKU_DIGITS = Digits(
+    kan=above(0, 7, 12, 17),
+    just_rose=FLAG,
+    own_sage=FLAG,
+    rival_sage=FLAG,
+    third_sage=FLAG,
+    multiplier=MULTIPLIER,
+)
+
+_SHARED = shared_codes(
+    three_card_yaku={"poetry_ribbons": "poetry ribbons", "blue_ribbons": "blue ribbons"},
+    is_possible=captured_in_pairs,
+)
 CODEBOOK = Codebook(
-    2 * h.HAND_SIZE + 1,
-    *_SHARED,
-    r.LIGHTS_CODE,
-    r.race_code("ribbons"),
-    Code("chaff", (MOST_CHAFF + 1) ** 2, "how many are won, and with the best other seat"),
+    2 * HAND_SIZE + 1,  # two picks for each card in the hand, and a cancel
+    *_SHARED.codes,
+    LIGHTS_CODE,
+    kind_code("ribbons"),
+    Code("chaff", CHAFF_DIGITS.patterns, "how many are won, and with the best other seat"),
     Code(
-        "points", 50 * SIZES * 2, "the seat's card points in fours, the multiplier, and whether it can escape"
+        "points",
+        POINTS_DIGITS.patterns,
+        "the seat's card points in fours, the multiplier, and whether it can escape",
     ),
-    Code("over_rival", r.MARGINS * SIZES, "card points less the rival's, in fours; the multiplier"),
-    Code("over_third", r.MARGINS * SIZES, "the same for the third seat"),
-    Code("owed_by_rival", r.MARGINS, "what teyaku and diving add to the lead over the rival"),
-    Code("owed_by_third", r.MARGINS, "the same for the third seat, plus what it trailed the rival by"),
+    Code("over_rival", OVER_DIGITS.patterns, "card points less the rival's, in fours; the multiplier"),
+    Code("over_third", OVER_DIGITS.patterns, "the same for the third seat"),
+    Code("owed_by_rival", MARGIN_DIGITS.patterns, "what teyaku and diving add to the lead over the rival"),
+    Code(
+        "owed_by_third",
+        MARGIN_DIGITS.patterns,
+        "the same for the third seat, plus what it trailed the rival by",
+    ),
     Code(
         "dekiyaku",
-        5 * 2 * 2 * 4 * SIZES,
+        DEKIYAKU_DIGITS.patterns,
         "the seat's, whether they have just risen, everybody's sage; the multiplier",
     ),
 )
-COLUMN, FIRST_CODES = CODEBOOK.columns(), CODEBOOK.first_codes()
+COLUMN = CODEBOOK.columns()
 
 
 @interface.supplies(interface.standing, STATE)
 def standing(state: State, rules: Rules, seat: int) -> tuple[int, int, int]:
-    return standing_in(state, seat, h.LEAD_UNIT)
+    return standing_in_units(state, seat, LEAD_UNIT)
 
 
 @compiled
 def list_moves(state: State, rules: Rules, moves: Any) -> None:
     actions = interface.legal(state, rules)
-    r.add_card_moves(state, actions & ALL_CARDS, moves)
-    actions &= ~ALL_CARDS
-    while actions:
-        r.add_move(moves, first(actions), 0, 0, r.CALLED if first(actions) == h.SAGE else r.ENDED)
-        actions = rest(actions)
+    add_card_moves(state, actions & ALL_CARDS, moves)
+    calls = actions & ~ALL_CARDS
+    while calls:
+        add_move(moves, first(calls), 0, 0, NEXT_TURN if first(calls) == SAGE else END_OF_ROUND)
+        calls = rest(calls)
 
 
 @inlined
-def due(state: State, rules: Rules, seat: int, captures: int) -> int:
-    """What a seat's teyaku and diving add to its lead over another."""
-    dived = rules.diving_and_escape * count(months_with(captures, 4) & state.triplets[seat]) // 4
-    return h.SEATS * (teyaku_kan(rules, state.teyaku[seat]) + dived) * rules.kan * state.multiplier
+def owed_to(state: State, rules: Rules, seat: int, captures: int) -> int:
+    """What a seat's teyaku and diving add to its lead over another, who pays once while it collects twice."""
+    dives = rules.diving_and_escape * count(months_with(captures, 4) & state.triplets[seat]) // MONTH_SIZE
+    return SEATS * (teyaku_kan(rules, state.teyaku[seat]) + dives) * rules.kan * state.multiplier
 
 
 @compiled
-def write_own(
-    state: State, rules: Rules, places: Any, rival: int, moves: Any, index: int, row: Array
-) -> None:
-    seat, own, size = state.player, cards_in(places, r.OWN), min(state.multiplier // 2, SIZES - 1)
-    third, points, owed = h.SEATS - seat - rival, card_points(own), due(state, rules, state.player, own)
-    row[COLUMN.lights], row[COLUMN.ribbons] = r.lights_pattern(places), r.race_pattern(places, h.RIBBONS)
-    theirs = max(count(state.captures[rival] & h.CHAFF), count(state.captures[third] & h.CHAFF))
-    row[COLUMN.chaff] = min(count(own & h.CHAFF), MOST_CHAFF) * (MOST_CHAFF + 1) + min(theirs, MOST_CHAFF)
-    row[COLUMN.points] = (min((points + 3) // 4, 49) * SIZES + size) * 2 + can_escape(state.teyaku[seat])
-    row[COLUMN.over_rival] = r.margin(points - state.points[rival], 4) * SIZES + size
-    row[COLUMN.over_third] = r.margin(points - state.points[third], 4) * SIZES + size
-    row[COLUMN.owed_by_rival] = r.margin(owed - due(state, rules, rival, state.captures[rival]), h.LEAD_UNIT)
-    owed += state.scores[rival] - state.scores[third] - due(state, rules, third, state.captures[third])
-    row[COLUMN.owed_by_third] = r.margin(owed, 2 * h.LEAD_UNIT)
+def write_patterns(state: State, rules: Rules, places: Any, move: Any, rival: int, row: Array) -> None:
+    seat, won, multiplier = state.player, cards_in(places, WON), state.multiplier
+    third = SEATS - seat - rival  # the seats 0, 1 and 2 add up to 3
+    write_tempo_and_turn(state, places, move, rival, TURNS - state.turn - 1, row)
+    row[COLUMN.lights] = lights_pattern(places)
+    row[COLUMN.ribbons] = kind_pattern(places, RIBBONS)
+    row[COLUMN.chaff] = CHAFF_DIGITS.pack(
+        won=count(won & CHAFF),
+        by_best_opponent=max(count(state.captures[rival] & CHAFF), count(state.captures[third] & CHAFF)),
+    )
 
-    kan, has_called = sets_total(rules.sets, own), state.sages[seat] > 0 or moves.action[index] == h.SAGE
-    pattern = ((kan > 0) + (kan > 7) + (kan > 12) + (kan > 17)) * 2 + (kan > state.dekiyaku[seat])
-    pattern = (pattern * 2 + has_called) * 4 + 2 * (state.sages[rival] > 0) + (state.sages[third] > 0)
-    row[COLUMN.dekiyaku] = pattern * SIZES + size
+    points = card_points(won)
+    row[COLUMN.points] = POINTS_DIGITS.pack(
+        fours=(points + POINTS_UNIT - 1) // POINTS_UNIT,
+        multiplier=multiplier,
+        can_escape=can_escape(state.teyaku[seat]),
+    )
+    over_rival = margin_pattern(points - state.points[rival], POINTS_UNIT)
+    over_third = margin_pattern(points - state.points[third], POINTS_UNIT)
+    row[COLUMN.over_rival] = OVER_DIGITS.pack(margin=over_rival, multiplier=multiplier)
+    row[COLUMN.over_third] = OVER_DIGITS.pack(margin=over_third, multiplier=multiplier)
+
+    owed = owed_to(state, rules, seat, won)
+    by_rival = owed - owed_to(state, rules, rival, state.captures[rival])
+    by_third = owed - owed_to(state, rules, third, state.captures[third])
+    third_trails = state.scores[rival] - state.scores[third]
+    row[COLUMN.owed_by_rival] = margin_pattern(by_rival, LEAD_UNIT)
+    row[COLUMN.owed_by_third] = margin_pattern(by_third + third_trails, 2 * LEAD_UNIT)
+
+    kan = sets_total(rules.sets, won)
+    row[COLUMN.dekiyaku] = DEKIYAKU_DIGITS.pack(
+        kan=kan,
+        just_rose=kan > state.dekiyaku[seat],
+        own_sage=state.sages[seat] > 0 or move.action == SAGE,
+        rival_sage=state.sages[rival] > 0,
+        third_sage=state.sages[third] > 0,
+        multiplier=multiplier,
+    )
 
 
-@interface.supplies(interface.afterstates, STATE)
-def afterstates(state: State, rules: Rules, out: Array) -> int:
-    moves, rival = blank(r.MOVES), r.rival_of(state)
-    moves.listed = 0
-    list_moves(state, rules, moves)
-    now, match = r.present_places(state, rival), interface.standing(state, rules, state.player)
-    for index in range(moves.listed):
-        places, row = r.places_after(now, moves, index), out[index]
-        write_standing(match, row)
-        r.write_cards(places, MONTH_CODES, TRIOS, row)
-        r.write_tempo(state, places, rival, h.TURNS, moves.stage[index], row)
-        write_own(state, rules, places, rival, moves, index, row)
-        r.finish_row(state, rules, moves, index, h.LEAD_UNIT, FIRST_CODES, row)
-    return moves.listed
+supply_afterstates(STATE, CODEBOOK, _SHARED, LEAD_UNIT, list_moves, write_patterns)

@@ -10,7 +10,7 @@ from hanafuda_env.core.from_cards import StatedPosition
 from hanafuda_env.engine.bits import MONTHS
 from hanafuda_env.engine.state import NOBODY
 from hanafuda_env.games.fishing import from_cards as shared
-from hanafuda_env.games.fishing.points import CARD_POINTS
+from hanafuda_env.games.fishing.scoring import CARD_POINTS
 from hanafuda_env.games.hachihachi import state as h
 from hanafuda_env.games.hachihachi.teyaku import can_dive, list_teyaku
 from hanafuda_env.support.errors import HanafudaError, brief, whole
@@ -41,7 +41,7 @@ def build_state(
     if sum(stated.scores or ()):
         raise HanafudaError(f"Scores add up to 0, not {sum(stated.scores or ())}.")
     phase = shared.phase_of(stated, _CARDS_OUT, ("pick_hand", "pick_stock"))
-    states = shared.lay_table(setup, stated, phase, _CARDS_OUT[phase], h.TURNS, None)
+    states = shared.build_shared_state(setup, stated, phase, _CARDS_OUT[phase], h.TURNS, None)
     states["multiplier"] = whole(
         "multiplier", multiplier, 1, 128 if setup.compiled_rules["multiply_fields"].item() else 4
     )

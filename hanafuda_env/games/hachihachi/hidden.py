@@ -1,4 +1,4 @@
-"""What a Hachi-hachi seat cannot see: hiding it, and making up worlds that fit."""
+"""What a Hachi-hachi seat cannot see: making up worlds that fit, weighing them, and hashing them."""
 
 from typing import Any
 
@@ -6,18 +6,11 @@ from hanafuda_env.engine import interface
 from hanafuda_env.engine.bits import count, has, only
 from hanafuda_env.engine.jit import Rules, State, compiled
 from hanafuda_env.engine.rng import next_word, pick
-from hanafuda_env.engine.state import deal_unseen, hide_cards, unseen
-from hanafuda_env.games.fishing.keys import key_of
-from hanafuda_env.games.fishing.reading import HOLDS_A_MATCH, fits_misses
-from hanafuda_env.games.fishing.turns import dealt_hand
+from hanafuda_env.engine.state import deal_unseen, unseen
+from hanafuda_env.games.fishing.hidden import HOLDS_A_MATCH, dealt_hand, fits_misses, key_of
 from hanafuda_env.games.hachihachi import state as h
 from hanafuda_env.games.hachihachi.state import STATE
 from hanafuda_env.games.hachihachi.teyaku import teyaku_of
-
-
-@interface.supplies(interface.conceal, STATE)
-def conceal(state: State, seat: int) -> None:
-    hide_cards(state, seat)
 
 
 @interface.supplies(interface.plausibility, STATE)

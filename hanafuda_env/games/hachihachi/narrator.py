@@ -1,4 +1,4 @@
-"""Hachi-hachi in words, for pictures and tables."""
+"""Hachi-hachi in words."""
 
 from collections.abc import Iterator, Sequence
 from types import MappingProxyType
@@ -87,7 +87,7 @@ class HachiHachiNarrator(FishingNarrator):
             yield name, (f"{kan} for a dealt hand with {hand}",)
 
     def progress(self, view: HachiHachiView, seat: int) -> tuple[Progress, ...]:
-        """In points, as the tables label it."""
+        """In points, as the terminal and the browser label it."""
         return tuple(
             one._replace(points=one.points * _rules(view).kan) for one in super().progress(view, seat)
         )

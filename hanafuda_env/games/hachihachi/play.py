@@ -5,12 +5,12 @@ from hanafuda_env.engine.bits import count, first, has, has_whole_month, months_
 from hanafuda_env.engine.jit import Log, Rules, State, compiled
 from hanafuda_env.engine.log import emit
 from hanafuda_env.engine.state import NOBODY, seat_after
-from hanafuda_env.games.fishing import turns as t
+from hanafuda_env.games.fishing import play as fishing
 from hanafuda_env.games.fishing.matching import matches
-from hanafuda_env.games.fishing.points import card_points
-from hanafuda_env.games.fishing.sets import report_sets, sets_total
+from hanafuda_env.games.fishing.scoring import card_points, report_sets, sets_total
+from hanafuda_env.games.fishing.state import DEALT, MADE_YAKU, OVER, PICK_HAND, PICK_STOCK, PLAY
 from hanafuda_env.games.hachihachi import state as h
-from hanafuda_env.games.hachihachi.settlement import pay_played_out, pay_round, win_outright
+from hanafuda_env.games.hachihachi.scoring import pay_played_out, pay_round, win_outright
 from hanafuda_env.games.hachihachi.state import STATE
 from hanafuda_env.games.hachihachi.teyaku import by_chaff, by_months, can_dive, teyaku_kan, teyaku_of
 
@@ -18,7 +18,7 @@ from hanafuda_env.games.hachihachi.teyaku import by_chaff, by_months, can_dive, 
 @interface.supplies(interface.begin, STATE)
 def begin(state: State, rules: Rules, log: Log) -> None:
     state.waiting[0] = state.waiting[1] = 0
-    t.begin_at_zero(state, log)
+    fishing.begin_at_zero(state, log)
 
 
 @compiled
@@ -51,33 +51,33 @@ def declare(state: State, rules: Rules, seat: int, log: Log) -> None:
 
 @interface.supplies(interface.deal, STATE)
 def deal(state: State, rules: Rules, log: Log) -> bool:
-    t.open_table(state, h.HAND_SIZE, h.FIELD_SIZE)
+    fishing.lay_out_round(state, h.HAND_SIZE, h.FIELD_SIZE)
     if has_whole_month(state.field):
         return False
-    emit(log, t.DEALT, state.dealer, state.field, 0, 0)
+    emit(log, DEALT, state.dealer, state.field, 0, 0)
     fix_multiplier(state, rules, log)
     state.first_sage = NOBODY
     for steps in range(h.SEATS):
         seat = seat_after(state, state.dealer, steps)
         state.dekiyaku[seat] = state.sages[seat] = 0
         declare(state, rules, seat, log)
-        if rules.four_three_wins and has(state.teyaku[seat], h.FOUR_THREE) and state.phase == t.PLAY:
+        if rules.four_three_wins and has(state.teyaku[seat], h.FOUR_THREE) and state.phase == PLAY:
             state.phase, state.player = h.FOUR_THREE_WINS, seat
     return True
 
 
 @interface.supplies(interface.legal, STATE)
 def legal(state: State, rules: Rules) -> int:
-    if state.phase == t.PLAY:
+    if state.phase == PLAY:
         return state.hands[state.player] | only(h.CANCEL) * (state.sages[state.player] > 0)
-    if state.phase == t.PICK_HAND or state.phase == t.PICK_STOCK:
+    if state.phase == PICK_HAND or state.phase == PICK_STOCK:
         return matches(state.field, state.pending)
-    return 0 if state.phase == t.OVER else only(h.SHOUBU) | only(h.SAGE) * (state.phase == h.DECIDE)
+    return 0 if state.phase == OVER else only(h.SHOUBU) | only(h.SAGE) * (state.phase == h.DECIDE)
 
 
 @compiled
 def pass_turn(state: State, rules: Rules, log: Log) -> None:
-    t.next_turn(state)
+    fishing.next_turn(state)
     if state.turn == h.TURNS:
         pay_played_out(state, rules, log)
 
@@ -89,7 +89,7 @@ def finish_turn(state: State, rules: Rules, log: Log) -> None:
     if state.dekiyaku[seat] <= before:
         pass_turn(state, rules, log)
         return
-    report_sets(rules.sets, t.MADE_YAKU, seat, cards, 0, log)
+    report_sets(rules.sets, MADE_YAKU, seat, cards, 0, log)
     if state.hand_sizes[seat]:
         state.phase = h.DECIDE
     else:
@@ -114,13 +114,13 @@ def step(state: State, rules: Rules, action: int, log: Log) -> None:
     elif action == h.SHOUBU or action == h.CANCEL:
         pay_round(state, rules, seat, h.BY_SHOUBU if action == h.SHOUBU else h.BY_CANCEL, log)
     else:
-        if phase != t.PLAY:
-            t.settle_pick(state, action, log)
+        if phase != PLAY:
+            fishing.settle_pick(state, action, log)
         else:
-            t.play_card(state, action, log)
-            if not t.match_card(state, action, t.PICK_HAND, log):
+            fishing.play_card(state, action, log)
+            if not fishing.match_card(state, action, PICK_HAND, log):
                 return
-        if phase == t.PICK_STOCK or t.match_card(state, t.turn_card(state, log), t.PICK_STOCK, log):
+        if phase == PICK_STOCK or fishing.match_card(state, fishing.turn_card(state, log), PICK_STOCK, log):
             finish_turn(state, rules, log)
         else:
             state.points[seat] = card_points(state.captures[seat])

@@ -10,8 +10,8 @@ from pydantic import Field, field_serializer, field_validator, model_validator
 from hanafuda_env.cards import card_set, from_bits, to_bits
 from hanafuda_env.core.rules import MAX_POINTS
 from hanafuda_env.core.yaku import GrowingYaku, no_circumstances
-from hanafuda_env.games.fishing.rules import FishingRules
-from hanafuda_env.games.fishing.sets import MAX_SETS, compile_sets, name_sets
+from hanafuda_env.games.fishing.rules import FishingRules, compile_sets
+from hanafuda_env.games.fishing.scoring import MAX_SETS, name_sets
 from hanafuda_env.games.hachihachi import state as h
 from hanafuda_env.games.hachihachi.teyaku import list_teyaku
 from hanafuda_env.support.errors import HanafudaError, brief, flag, unknown, whole
@@ -36,10 +36,10 @@ class HachiHachiRules(FishingRules):
 
     @field_validator("teyaku", mode="plain")
     @classmethod
-    def _read_teyaku(cls, table: Any) -> tuple[int, ...]:
-        if not isinstance(table, Mapping):
-            raise HanafudaError(f"should be a table of kan by teyaku, not {brief(table)}.")
-        given = tidy_keys(table, "-")
+    def _read_teyaku(cls, section: Any) -> tuple[int, ...]:
+        if not isinstance(section, Mapping):
+            raise HanafudaError(f"should be a table of kan by teyaku, not {brief(section)}.")
+        given = tidy_keys(section, "-")
         for name in sorted(given.keys() - set(h.TEYAKU)):
             raise unknown("teyaku", name, h.TEYAKU)
         return tuple(whole(name, given.get(name), 1, MAX_POINTS) for name in h.TEYAKU)
@@ -75,13 +75,13 @@ class HachiHachiRules(FishingRules):
 
 
 def compile_rules(rules: HachiHachiRules) -> NDArray[np.void]:
-    table, names = np.zeros(1, h.RULES), rules.yaku_names()
+    compiled, names = np.zeros(1, h.RULES), rules.yaku_names()
     for name in ("kan", "teyaku", *h.SWITCHES):
-        table[name] = getattr(rules, name)
-    table["sets"] = compile_sets(rules.sets())
+        compiled[name] = getattr(rules, name)
+    compiled["sets"] = compile_sets(rules.sets())
     if rules.further_ribbons and "seven-ribbons" in names:
-        table["sets"]["further"][0, names.index("seven-ribbons")] |= to_bits(card_set("ribbons"))
-    return table
+        compiled["sets"]["further"][0, names.index("seven-ribbons")] |= to_bits(card_set("ribbons"))
+    return compiled
 
 
 def name_teyaku(rules: HachiHachiRules, teyaku: int) -> dict[str, int]:
@@ -90,7 +90,7 @@ def name_teyaku(rules: HachiHachiRules, teyaku: int) -> dict[str, int]:
 
 def held_yaku(
     rules: HachiHachiRules,
-    table: NDArray[np.void],
+    compiled: NDArray[np.void],
     cards: Iterable[int],
     /,
     dealt: object = False,
@@ -99,7 +99,7 @@ def held_yaku(
     """In kan: the dekiyaku of captures, or with `dealt` the teyaku of a hand."""
     no_circumstances("Hachi-hachi's yaku, dealt or captured,", others)
     if not flag("dealt", dealt):
-        return name_sets(rules.sets(), table, cards)
+        return name_sets(rules.sets(), compiled, cards)
     hand = to_bits(cards)
     whole("The number of cards in a dealt hand", hand.bit_count(), h.HAND_SIZE, h.HAND_SIZE)
     return name_teyaku(rules, list_teyaku(hand)[0])

@@ -3,8 +3,8 @@
 import numpy as np
 
 from hanafuda_env.cards import card_set, to_bits
-from hanafuda_env.games.fishing import turns
-from hanafuda_env.games.fishing.sets import SETS
+from hanafuda_env.games.fishing import state as fishing
+from hanafuda_env.games.fishing.scoring import SETS
 
 SEATS, HAND_SIZE, FIELD_SIZE = 3, 7, 6
 TURNS = SEATS * HAND_SIZE
@@ -19,11 +19,11 @@ LARGE_LIGHTS = to_bits(card_set(["crane", "curtain", "moon"]))
 SHOUBU, SAGE, CANCEL = 48, 49, 50
 ACTIONS = ("shoubu", "sage", "cancel")
 
-PHASES = (*turns.PHASES, "decide", "four_three")
-DECIDE, FOUR_THREE_WINS = range(len(turns.PHASES), len(PHASES))
+PHASES = (*fishing.PHASES, "decide", "four_three")
+DECIDE, FOUR_THREE_WINS = range(len(fishing.PHASES), len(PHASES))
 
-EVENTS = (*turns.EVENTS, "multiplier", "teyaku", "sage")
-MULTIPLIED, DECLARED, CALLED = range(turns.FIRST_OWN_EVENT, len(EVENTS) + 1)
+EVENTS = (*fishing.EVENTS, "multiplier", "teyaku", "sage")
+MULTIPLIED, DECLARED, CALLED = range(fishing.FIRST_OWN_EVENT, len(EVENTS) + 1)
 
 ENDINGS = (
     *("shoubu", "cancel", "sage ran out", "card points"),
@@ -46,7 +46,7 @@ TRIPLET_AND_PAIRS, THREE_PAIRS, FOUR_OF_A_KIND, ONE_TWO_FOUR, FOUR_THREE = range
 RED, ONE_RIBBON, ONE_ANIMAL, EMPTY_HAND, ONE_LIGHT = range(10, len(TEYAKU))
 
 _BY_SEAT = np.int64, (SEATS,)
-STATE = turns.state_dtype(
+STATE = fishing.state_dtype(
     SEATS,
     [
         ("multiplier", np.int64),

@@ -1,4 +1,4 @@
-"""Hachi-hachi judgement for the bots. games/fishing/odds.py has the method for cards."""
+"""Hachi-hachi judgement for the bots. games/fishing/strategy.py has the method for cards."""
 
 import math
 
@@ -8,20 +8,20 @@ from hanafuda_env.engine.jit import Array, Rules, State, compiled
 from hanafuda_env.engine.memory import scratch
 from hanafuda_env.engine.state import NO_CARD
 from hanafuda_env.games.common.standing import prospects
-from hanafuda_env.games.fishing import odds as o
-from hanafuda_env.games.fishing.points import CARD_POINTS
+from hanafuda_env.games.fishing import strategy as fishing
+from hanafuda_env.games.fishing.scoring import CARD_POINTS
 from hanafuda_env.games.hachihachi import state as h
 from hanafuda_env.games.hachihachi.state import STATE
 
-SPREAD_IN_KAN = 14.0  # see `standings.prospects`
-DECIDING = o.deciding_odds(1.0)
+SPREAD_IN_KAN = 14.0  # see `prospects`
+DECIDING = fishing.deciding_odds(1.0)
 HASTE = 0.05
 
 
 @compiled
 def coming_rise(state: State, rules: Rules, seat: int) -> tuple[float, float]:
     """As the mover sees it: about the chance that a seat's dekiyaku rise, and the kan to expect from that."""
-    own, free = state.hands[state.player], o.uncaptured(state)
+    own, free = state.hands[state.player], fishing.uncaptured(state)
     none, expected = 1.0, 0.0
     for index in range(rules.sets.how_many):
         wanted = rules.sets.cards[index] & free
@@ -55,16 +55,16 @@ def rate(state: State, rules: Rules, out: Array) -> None:
     if not actions & ALL_CARDS:
         out[h.SHOUBU], out[h.SAGE] = held, worth_of_going_on(state, rules)
         return
-    cards = wanted = with_month_mates(actions & ALL_CARDS) & o.uncaptured(state)
+    cards = wanted = with_month_mates(actions & ALL_CARDS) & fishing.uncaptured(state)
     while cards:
         worths[first(cards)] = 1.5 * CARD_POINTS[first(cards)]
         cards = rest(cards)
-    o.add_shares(state, rules.sets, rules.sets.rise, 2.5 * rules.kan, DECIDING, wanted, worths)
+    fishing.add_shares(state, rules.sets, rules.sets.rise, 2.5 * rules.kan, DECIDING, wanted, worths)
     if state.pending != NO_CARD:
-        o.rate_picks(actions, worths, out)
+        fishing.rate_picks(actions, worths, out)
         return
     hand = state.hands[state.player]
-    o.rate_plays(state, o.turning_odds(state, h.TURNS, HASTE), hand, hand, worths, out)
+    fishing.rate_plays(state, fishing.turning_odds(state, h.TURNS, HASTE), hand, hand, worths, out)
     if state.sages[state.player]:
         best, worst = -math.inf, math.inf
         while hand:

@@ -1,20 +1,17 @@
-"""Koi-Koi, for two players. docs/rules.md states the rules, the presets and the options."""
+"""Koi-Koi, for two players. docs/games/koikoi.md has the rules."""
 
 from pathlib import Path
 
 from hanafuda_env.core.layouts import Piles
 from hanafuda_env.core.spec import GameSpec
-from hanafuda_env.games.koikoi import hidden, observation, play, state, strategy, tables
+from hanafuda_env.games.koikoi import hidden, observation, play, rules, state, strategy
 from hanafuda_env.games.koikoi.afterstates import codebook, rows
 from hanafuda_env.games.koikoi.columns import KoiKoiColumns
 from hanafuda_env.games.koikoi.from_cards import build_state
 from hanafuda_env.games.koikoi.narrator import KoiKoiNarrator
-from hanafuda_env.games.koikoi.retracing import retrace
-from hanafuda_env.games.koikoi.rules import KoiKoiRules
 from hanafuda_env.games.koikoi.view import KoiKoiView
 
-__all__ = ["SPEC", "hidden", "play", "rows", "strategy"]  # importing a compiled module supplies its functions
-
+__all__ = ["SPEC", "play", "rows", "strategy"]  # importing a compiled module supplies its functions
 
 SPEC = GameSpec(
     name="koikoi",
@@ -27,14 +24,14 @@ SPEC = GameSpec(
     phases=state.PHASES,
     decision_kinds={"play": "plays", "pick_hand": "picks", "pick_stock": "picks", "decide": "koi-koi calls"},
     events=state.EVENTS,
-    event_names=tables.event_names,
+    event_names=rules.event_names,
     state=state.STATE,
-    rules_type=KoiKoiRules,
+    rules_type=rules.KoiKoiRules,
     presets=("classic", "bonus", "japan"),
     preset_folder=Path(__file__).with_name("presets"),
-    compile_rules=tables.compile_rules,
-    yaku=tables.held_yaku,
-    max_points=tables.max_points,
+    compile_rules=rules.compile_rules,
+    yaku=rules.held_yaku,
+    max_points=rules.max_points,
     max_decisions=lambda rules: 4 * state.TURNS,  # a play, two picks and a call
     view_type=KoiKoiView,
     narrator=KoiKoiNarrator(),
@@ -44,7 +41,7 @@ SPEC = GameSpec(
     piles=lambda players: Piles(("captures",), ("opponent_captures",), ("field",)),
     winner_deals=True,
     solvable=True,
-    winning_lead=tables.winning_lead,
-    retrace=retrace,
+    winning_lead=rules.winning_lead,
+    retrace=hidden.retrace,
     from_cards=build_state,
 )

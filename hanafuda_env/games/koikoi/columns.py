@@ -1,4 +1,4 @@
-"""Koi-Koi's columns in the tables of decisions and rounds. docs/analysis.md describes them."""
+"""Koi-Koi's columns in the DataFrames of decisions and rounds. See docs/reference/analysis.md."""
 
 from collections.abc import Sequence
 from itertools import takewhile

@@ -1,4 +1,4 @@
-"""Koi-Koi in words, for pictures and tables. What happened or would happen comes from the engine."""
+"""Koi-Koi in words. What happened or would happen comes from the engine."""
 
 from collections.abc import Iterator, Sequence
 from itertools import pairwise, takewhile
@@ -16,7 +16,7 @@ from hanafuda_env.core.narrator import (
     joined,
     priced,
 )
-from hanafuda_env.games.fishing.words import card_outcome, price_and_cards, told
+from hanafuda_env.games.fishing.narrator import card_outcome, price_and_cards, told
 from hanafuda_env.games.koikoi.rules import KoiKoiRules, KoiKoiYaku
 from hanafuda_env.games.koikoi.scoring import price_stop
 from hanafuda_env.games.koikoi.state import KOIKOI, STOP

@@ -1,14 +1,21 @@
-"""Koi-Koi's rules as users write them. The presets beside this file hold the values."""
+"""Koi-Koi's rules as users write them, and as compiled code reads them. The presets hold the values."""
 
+import functools
+import statistics
+from collections.abc import Iterable
 from typing import Annotated, Any, Literal, Self
 
+import numpy as np
+from numpy.typing import NDArray
 from pydantic import Field, field_serializer, field_validator, model_validator
 
-from hanafuda_env.cards import card_set
-from hanafuda_env.core.rules import MAX_POINTS, Points, Rules, whole_or
+from hanafuda_env.cards import DECK, card_set, to_bits
+from hanafuda_env.core.rules import MAX_POINTS, MAX_ROUNDS, Points, Rules, whole_or
 from hanafuda_env.core.yaku import Cards, Price, Yaku, parse_yaku, write_yaku
-from hanafuda_env.games.koikoi.state import HAND_SIZE, MAX_YAKU
-from hanafuda_env.support.errors import HanafudaError
+from hanafuda_env.engine.bits import BYTES
+from hanafuda_env.games.koikoi import state as k
+from hanafuda_env.games.koikoi.scoring import list_yaku, price_stop
+from hanafuda_env.support.errors import HanafudaError, unknown, whole
 from hanafuda_env.support.schema import AnyCase, Switch, Whole
 
 MONTH_YAKU = "tsukifuda"
@@ -17,6 +24,13 @@ _USUAL = (
     *("akatan", "aotan", "kasane", "tane", "tanzaku", "kasu"),
 )
 _VIEWING = ("hanami", "tsukimi")
+
+_CACHE_LINE = 64
+_WORDS = {"redeal": k.REDEAL, "never": k.NEVER, "unlimited": k.NEVER}
+_COPIED = (
+    *("double_from", "double_after_koikoi", "koikoi_bonus", "multiply_from", "max_koikoi"),
+    *("exhausted_points", "exhausted_passes_deal", "start_score", "loser_pays", "end_at_zero"),
+)
 
 
 class KoiKoiYaku(Yaku):
@@ -45,8 +59,8 @@ class KoiKoiRules(Rules):
     double_from: Annotated[int | str, whole_or("never", 1, MAX_POINTS)]
     double_after_koikoi: Switch
     koikoi_bonus: Points
-    multiply_from: Annotated[int | str, whole_or("never", 1, HAND_SIZE)]
-    max_koikoi: Annotated[int | str, whole_or("unlimited", 0, HAND_SIZE)]
+    multiply_from: Annotated[int | str, whole_or("never", 1, k.HAND_SIZE)]
+    max_koikoi: Annotated[int | str, whole_or("unlimited", 0, k.HAND_SIZE)]
     exhausted_points: Points
     exhausted_passes_deal: Switch
     start_score: Annotated[Whole, Field(ge=0, le=1_000_000)]
@@ -62,8 +76,10 @@ class KoiKoiRules(Rules):
 
     @field_validator("yaku", mode="plain")
     @classmethod
-    def _read_yaku(cls, table: Any) -> tuple[KoiKoiYaku, ...]:
-        return parse_yaku(KoiKoiYaku, table, MAX_YAKU - 1, _USUAL)  # one place is kept for the month's yaku
+    def _read_yaku(cls, section: Any) -> tuple[KoiKoiYaku, ...]:
+        return parse_yaku(
+            KoiKoiYaku, section, k.MAX_YAKU - 1, _USUAL
+        )  # one place is kept for the month's yaku
 
     @field_serializer("yaku")
     def _write_yaku(self, yaku: Any) -> Any:
@@ -103,3 +119,115 @@ class KoiKoiRules(Rules):
         if self.further_animal_points and yaku.name == "ino-shika-cho":
             return {"further": card_set("animals"), "each_further": self.further_animal_points}
         return {}
+
+
+def _number(value: int | str) -> int:
+    return _WORDS[value] if isinstance(value, str) else value
+
+
+def _blank_compiled_rules() -> NDArray[np.void]:
+    """They start on a cache line, so that no tally lies across two."""
+    space = np.zeros(k.RULES.itemsize + _CACHE_LINE, np.uint8)
+    return space[-space.ctypes.data % _CACHE_LINE :][: k.RULES.itemsize].view(k.RULES)
+
+
+def _write_tallies(record: np.void) -> None:
+    cards = record["cards"]
+    follows_month = cards[0] != cards[1]
+    sets = np.stack([np.where(follows_month, 0, cards[0]), *(record[name] for name in k.TALLIED[1:])])
+    holdings = np.arange(256) << 8 * np.arange(BYTES)[:, None]
+    counts = np.zeros((BYTES + 1, 256, *sets.shape), np.int8)
+    counts[:BYTES] = np.bitwise_count(holdings[..., None, None] & sets)
+    counts[BYTES, :, 0] = np.bitwise_count(holdings[0, :, None] & cards[0]) * follows_month
+    for block, start in enumerate(range(0, k.MAX_YAKU, k.BLOCK)):
+        record["tallies"][block] = counts[..., start : start + k.BLOCK].reshape(BYTES + 1, 256, k.TALLY)
+    record["sizes"] = record["tallies"][:, :, -1].sum(axis=1)
+
+
+def _write_narrow_columns(record: np.void) -> None:
+    record["narrow_need"] = np.where(record["need"], record["need"], len(DECK) + 1)
+    record["narrow_points"] = record["points"], record["after_koikoi"]
+    record["narrow_each_further"] = record["each_further"]
+    record["has_rivals"] = record["rivals"] != 0
+
+
+def compile_rules(rules: KoiKoiRules) -> NDArray[np.void]:
+    compiled = _blank_compiled_rules()
+    record = compiled[0]
+    for name in _COPIED:
+        record[name] = _number(getattr(rules, name))
+    record["first_dealer"] = k.DEALER_DRAWS.index(rules.first_dealer)
+    record["lucky_points"] = _number(rules.four_of_a_month), _number(rules.four_pairs)
+    record["card_points"] = [card.points for card in DECK]
+
+    all_yaku = rules.yaku_in_play()
+    record["yaku_count"] = len(all_yaku)
+    record["usual_yaku"] = statistics.median_low([yaku.points for yaku in all_yaku] or [1])
+    for month, row in enumerate(record["cards"]):
+        row[: len(all_yaku)] = [to_bits(yaku.cards) for yaku in rules.yaku_in_play(month)]
+    for index, yaku in enumerate(all_yaku):
+        others = [(number, other) for number, other in enumerate(all_yaku) if number != index]
+        columns = {
+            "need": yaku.needed,
+            "required": to_bits(yaku.required),
+            "unless": to_bits(yaku.unless),
+            "points": yaku.points,
+            "after_koikoi": yaku.after_koikoi or yaku.points,
+            "further": to_bits(yaku.further or yaku.cards) if yaku.each_further else 0,
+            "each_further": yaku.each_further,
+            "rivals": to_bits(number for number, other in others if yaku.group and other.group == yaku.group),
+            "replaces": to_bits(number for number, other in others if other.name in yaku.replaces),
+        }
+        for name, value in columns.items():
+            record[name][index] = value
+    _write_tallies(record)
+    _write_narrow_columns(record)
+    return compiled
+
+
+def held_yaku(
+    rules: KoiKoiRules,
+    compiled: NDArray[np.void],
+    cards: Iterable[int],
+    /,
+    calls: int = 0,
+    round: int = 0,
+    **others: object,
+) -> dict[str, int]:
+    if others:
+        raise unknown("circumstance", next(iter(others)), ("calls", "round"))
+    calls = whole("calls", calls, 0, k.HAND_SIZE)
+    month = whole("round", round, 0, MAX_ROUNDS - 1) % 12
+    names = yaku_names(rules)
+    points = np.zeros(len(names), np.int64)
+    list_yaku(compiled, to_bits(cards), calls, month, points)
+    return {name: value for name, value in zip(names, points.tolist(), strict=True) if value}
+
+
+@functools.lru_cache(maxsize=64)
+def yaku_names(rules: KoiKoiRules) -> tuple[str, ...]:
+    return tuple(yaku.name for yaku in rules.yaku_in_play())
+
+
+def event_names(rules: KoiKoiRules) -> dict[str, tuple[str, ...]]:
+    """For the kinds of event that carry a name, the names by number."""
+    return {"yaku": yaku_names(rules), "bonus": k.BONUSES, "lucky": k.LUCKY_HANDS}
+
+
+def max_points(rules: KoiKoiRules) -> int:
+    """A bound on how far one round can move the difference of the scores."""
+    total = sum(
+        max(yaku.points, yaku.after_koikoi or 0)
+        + yaku.each_further * max(0, len(yaku.further or yaku.cards) - yaku.needed)
+        for yaku in rules.yaku_in_play()
+    )
+    compiled = compile_rules(rules)
+    stops = [price_stop(compiled, total, calls, 1) for calls in range(k.HAND_SIZE)]
+    largest = max(
+        *stops, _number(rules.four_of_a_month), _number(rules.four_pairs), rules.exhausted_points, 1
+    )
+    return largest * (2 if rules.loser_pays else 1)
+
+
+def winning_lead(rules: KoiKoiRules) -> int | None:
+    return max(1, 2 * rules.start_score) if rules.end_at_zero and rules.loser_pays else None

@@ -1,12 +1,12 @@
-"""Sakura, for two to seven players and for partnerships. docs/sakura.md states the rules and the options."""
+"""Sakura, for two to seven players and for partnerships. docs/games/sakura.md has the rules."""
 
 import functools
 from pathlib import Path
 
 from hanafuda_env.core.spec import GameSpec
 from hanafuda_env.games.fishing.columns import FishingColumns
+from hanafuda_env.games.fishing.hidden import retrace
 from hanafuda_env.games.fishing.observation import piles
-from hanafuda_env.games.fishing.retracing import retrace
 from hanafuda_env.games.sakura import afterstates, hidden, observation, play, rules, state, strategy
 from hanafuda_env.games.sakura.from_cards import build_state
 from hanafuda_env.games.sakura.narrator import SakuraNarrator

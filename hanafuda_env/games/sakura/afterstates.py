@@ -1,4 +1,9 @@
-"""Sakura's afterstates, which are part of observation version 1. A released layout never changes."""
+"""Sakura's afterstates, which are part of observation version 1 and so never change.
+
+An afterstate is the position once a play, a pick or a hiki has made its capture, before the next stock card
+shows. The wild gaji has one for each field card that it could go for, as if nobody blocked it.
+fishing/afterstates has the codes for where the cards lie. Sakura adds the gaji, its claim, and the points.
+"""
 
 from typing import Any
 
@@ -7,129 +12,166 @@ from hanafuda_env.core.layouts import Code, Codebook
 from hanafuda_env.engine import interface
 from hanafuda_env.engine.bits import MONTHS, count, first, has, month_mates, month_of, only, rest
 from hanafuda_env.engine.jit import Array, Rules, State, compiled
-from hanafuda_env.engine.memory import blank
 from hanafuda_env.engine.state import side_count, side_of
-from hanafuda_env.games.common.card_locations import cards_in, place_of
-from hanafuda_env.games.common.standing import standing_in, write_standing
-from hanafuda_env.games.fishing import afterstates as r
-from hanafuda_env.games.fishing import turns as t
+from hanafuda_env.games.common.card_locations import PLACE, cards_in, place_of
+from hanafuda_env.games.common.digits import FLAG, Digit, Digits, up_to
+from hanafuda_env.games.common.standing import standing_in_units
+from hanafuda_env.games.fishing.afterstates.codes import (
+    MARGIN_DIGITS,
+    MAX_MARGIN,
+    margin_pattern,
+    shared_codes,
+    write_tempo_and_turn,
+)
+from hanafuda_env.games.fishing.afterstates.moves import (
+    END_OF_TURN,
+    MAX_MOVES,
+    STOCK_CARD,
+    add_card_moves,
+    add_move,
+)
+from hanafuda_env.games.fishing.afterstates.places import HAND, SHOWN, UNSEEN, WON, field_cards
+from hanafuda_env.games.fishing.afterstates.rows import supply_afterstates
 from hanafuda_env.games.fishing.matching import pile_of
-from hanafuda_env.games.fishing.sets import sets_total
-from hanafuda_env.games.sakura import state as s
+from hanafuda_env.games.fishing.play import month_cards
+from hanafuda_env.games.fishing.scoring import sets_total
+from hanafuda_env.games.fishing.state import PLAY
 from hanafuda_env.games.sakura.play import makes_hiki
-from hanafuda_env.games.sakura.state import GAJI, STATE
+from hanafuda_env.games.sakura.state import (
+    GAJI,
+    HIKI,
+    LEAD_UNIT,
+    STATE,
+    WILD_HAND,
+    WILD_STOCK,
+    card_points,
+    turns_of,
+)
 
-_TRIOS = {
-    "drinking": ["curtain", "moon", "sake cup"],
-    "spring": ["crane", "warbler", "curtain"],
-    "poetry_ribbons": "poetry ribbons",
-    "blue_ribbons": "blue ribbons",
-    "grass_ribbons": ["April ribbon", "May ribbon", "July ribbon"],
-    "blue_month_animals": ["butterflies", "sake cup", "deer"],
-    "grass_month_animals": ["cuckoo", "bridge", "boar"],
-    "boar_geese_deer": ["boar", "geese", "deer"],
-}
-_SHARED, MONTH_CODES, TRIOS = r.shared_codes(
-    _TRIOS, lambda places: (places != r.KNOWN).all(axis=1), [card("coloured plain")]
+GAJI_DIGITS = Digits(place=PLACE, own_turns_left=up_to(8))
+
+# The two codes of a claim have NO_CLAIM first, and then the patterns of their digits.
+NO_CLAIM, FIRST_CLAIM = range(2)
+CLAIM_DIGITS = Digits(is_own=FLAG, month=Digit(MONTHS), on_field=up_to(2))
+CLAIM_POINTS_DIGITS = Digits(is_own=FLAG, on_field=up_to(7), to_come=up_to(7))  # in LEAD_UNITs
+
+_SHARED = shared_codes(
+    three_card_yaku={
+        "drinking": ["curtain", "moon", "sake cup"],
+        "spring": ["crane", "warbler", "curtain"],
+        "poetry_ribbons": "poetry ribbons",
+        "blue_ribbons": "blue ribbons",
+        "grass_ribbons": ["April ribbon", "May ribbon", "July ribbon"],
+        "blue_month_animals": ["butterflies", "sake cup", "deer"],
+        "grass_month_animals": ["cuckoo", "bridge", "boar"],
+        "boar_geese_deer": ["boar", "geese", "deer"],
+    },
+    is_possible=lambda places: (places != SHOWN).all(axis=1),
+    special_plains=[card("coloured plain")],
 )
 CODEBOOK = Codebook(
-    r.MOST_MOVES,
-    *_SHARED,
-    Code("gaji", 8 * 9, "its place, and the seat's turns left"),
-    Code("claim", 1 + 2 * MONTHS * 3, "whose it is, its month, and how many of that lie on the field"),
-    Code("claim_points", 1 + 2 * 8 * 8, "whose it is, and its month's points on the field and still to come"),
-    Code("over_rival", r.MARGINS, "this round's card points and yaku less the rival's, in fives"),
-    Code("over_others", r.MARGINS, "the same for the best other side, plus what it trailed the rival by"),
+    MAX_MOVES,
+    *_SHARED.codes,
+    Code("gaji", GAJI_DIGITS.patterns, "its place, and the seat's turns left"),
+    Code(
+        "claim",
+        FIRST_CLAIM + CLAIM_DIGITS.patterns,
+        "whose it is, its month, and how many of that lie on the field",
+    ),
+    Code(
+        "claim_points",
+        FIRST_CLAIM + CLAIM_POINTS_DIGITS.patterns,
+        "whose it is, and its month's points on the field and still to come",
+    ),
+    Code(
+        "over_rival", MARGIN_DIGITS.patterns, "this round's card points and yaku less the rival's, in fives"
+    ),
+    Code(
+        "over_others",
+        MARGIN_DIGITS.patterns,
+        "the same for the best other side, plus what it trailed the rival by",
+    ),
 )
-COLUMN, FIRST_CODES = CODEBOOK.columns(), CODEBOOK.first_codes()
+COLUMN = CODEBOOK.columns()
 
 
 @interface.supplies(interface.standing, STATE)
 def standing(state: State, rules: Rules, seat: int) -> tuple[int, int, int]:
-    return standing_in(state, seat, s.LEAD_UNIT)
+    return standing_in_units(state, seat, LEAD_UNIT)
 
 
 @compiled
-def add_aims(state: State, moves: Any) -> None:
-    """A move for each target, as if nobody blocked it."""
-    targets, stage = state.field, r.AFTER_STOCK if state.phase == s.WILD_STOCK else r.BEFORE_STOCK
+def add_gaji_moves(state: State, moves: Any) -> None:
+    """A move for each field card. Three cards of the gaji's own month are taken together."""
+    targets, own_month = state.field, state.field & month_mates(GAJI)
+    next_step = END_OF_TURN if state.phase == WILD_STOCK else STOCK_CARD
     while targets:
-        target, willows = first(targets), state.field & month_mates(GAJI)
+        target = first(targets)
         targets = rest(targets)
-        taken = willows if has(willows, target) and count(willows) == 3 else only(target)
-        r.add_move(moves, GAJI if state.phase == t.PLAY else target, only(GAJI) | taken, 0, stage)
+        taken = own_month if has(own_month, target) and count(own_month) == 3 else only(target)
+        add_move(moves, GAJI if state.phase == PLAY else target, only(GAJI) | taken, 0, next_step)
 
 
 @compiled
 def list_moves(state: State, rules: Rules, moves: Any) -> None:
-    actions = interface.legal(state, rules)
-    if state.phase == s.WILD_HAND or state.phase == s.WILD_STOCK:
-        add_aims(state, moves)
+    if state.phase == WILD_HAND or state.phase == WILD_STOCK:
+        add_gaji_moves(state, moves)
         return
+    actions = interface.legal(state, rules)
     while actions:
         action = first(actions)
         actions = rest(actions)
-        if action >= s.HIKI:
-            r.add_move(moves, action, t.month_cards(action, s.HIKI), 0, r.BEFORE_STOCK)
-        elif state.phase == t.PLAY and action == GAJI and state.field:
-            add_aims(state, moves)
-        elif state.phase == t.PLAY and makes_hiki(state, rules, action):
-            r.add_move(moves, action, month_mates(action), 0, r.BEFORE_STOCK)
+        if action >= HIKI:
+            add_move(moves, action, month_cards(action, HIKI), 0, STOCK_CARD)
+        elif state.phase == PLAY and action == GAJI and state.field:
+            add_gaji_moves(state, moves)
+        elif state.phase == PLAY and makes_hiki(state, rules, action):
+            add_move(moves, action, month_mates(action), 0, STOCK_CARD)
         else:
-            r.add_card_moves(state, only(action), moves)
+            add_card_moves(state, only(action), moves)
 
 
 @compiled
-def write_claim(state: State, places: Any, won: int, row: Array) -> None:
-    claim, is_own = (
-        state.claim,
-        state.claim != 0 and side_of(state, state.claimant) == side_of(state, state.player),
+def write_claim(state: State, places: Any, move: Any, row: Array) -> None:
+    """The claim that stands, or the one that this move makes by taking another month with the gaji."""
+    if has(move.won, GAJI) and move.won & ~month_mates(GAJI):
+        claim, is_own = month_mates(first(move.won & ~only(GAJI))), True
+    elif state.claim:
+        claim, is_own = state.claim, side_of(state, state.claimant) == side_of(state, state.player)
+    else:
+        row[COLUMN.claim] = row[COLUMN.claim_points] = NO_CLAIM
+        return
+    on_field = claim & field_cards(places)
+    to_come = claim & (cards_in(places, UNSEEN) | cards_in(places, HAND))
+    row[COLUMN.claim] = FIRST_CLAIM + CLAIM_DIGITS.pack(
+        is_own=is_own, month=month_of(first(claim)), on_field=count(on_field)
     )
-    if has(won, GAJI) and won & ~month_mates(GAJI):
-        claim, is_own = month_mates(first(won & ~only(GAJI))), True
-    row[COLUMN.claim] = row[COLUMN.claim_points] = 0
-    if claim:
-        lying, coming = (
-            claim & r.lying_cards(places),
-            claim & (cards_in(places, r.UNSEEN) | cards_in(places, r.HAND)),
-        )
-        row[COLUMN.claim] = 1 + (is_own * MONTHS + month_of(first(claim))) * 3 + min(count(lying), 2)
-        row[COLUMN.claim_points] = (
-            1 + (is_own * 8 + s.card_points(lying) // 5) * 8 + s.card_points(coming) // 5
-        )
+    row[COLUMN.claim_points] = FIRST_CLAIM + CLAIM_POINTS_DIGITS.pack(
+        is_own=is_own, on_field=card_points(on_field) // LEAD_UNIT, to_come=card_points(to_come) // LEAD_UNIT
+    )
 
 
 @compiled
-def write_own(
-    state: State, rules: Rules, places: Any, rival: int, moves: Any, index: int, row: Array
-) -> None:
-    left = (s.turns_of(rules, state.players) - state.turn - 1) // state.players
-    row[COLUMN.gaji] = place_of(places, GAJI) * 9 + min(left, 8)
-    write_claim(state, places, moves.won[index], row)
-    own = cards_in(places, r.OWN)
-    points, over_others = s.card_points(own) + sets_total(rules.sets, own), s.LEAD_UNIT * r.MOST_MARGIN
+def write_patterns(state: State, rules: Rules, places: Any, move: Any, rival: int, row: Array) -> None:
+    turns_left = turns_of(rules, state.players) - state.turn - 1
+    write_tempo_and_turn(state, places, move, rival, turns_left, row)
+    row[COLUMN.gaji] = GAJI_DIGITS.pack(
+        place=place_of(places, GAJI), own_turns_left=turns_left // state.players
+    )
+    write_claim(state, places, move, row)
+
+    won = cards_in(places, WON)
+    points = card_points(won) + sets_total(rules.sets, won)
+    over_others = LEAD_UNIT * MAX_MARGIN  # it stays so where the rival is the only other side
     for side in range(side_count(state)):
         if side == side_of(state, state.player):
             continue
-        over = points - state.points[side] - sets_total(rules.sets, pile_of(state, side))
+        over_side = points - state.points[side] - sets_total(rules.sets, pile_of(state, side))
         if side == side_of(state, rival):
-            row[COLUMN.over_rival] = r.margin(over, s.LEAD_UNIT)
+            row[COLUMN.over_rival] = margin_pattern(over_side, LEAD_UNIT)
         else:
-            over_others = min(over_others, over + state.scores[rival] - state.scores[side])
-    row[COLUMN.over_others] = r.margin(over_others, s.LEAD_UNIT)
+            over_others = min(over_others, over_side + state.scores[rival] - state.scores[side])
+    row[COLUMN.over_others] = margin_pattern(over_others, LEAD_UNIT)
 
 
-@interface.supplies(interface.afterstates, STATE)
-def afterstates(state: State, rules: Rules, out: Array) -> int:
-    moves, rival = blank(r.MOVES), r.rival_of(state)
-    moves.listed = 0
-    list_moves(state, rules, moves)
-    now, match = r.present_places(state, rival), interface.standing(state, rules, state.player)
-    for index in range(moves.listed):
-        places, row = r.places_after(now, moves, index), out[index]
-        write_standing(match, row)
-        r.write_cards(places, MONTH_CODES, TRIOS, row)
-        r.write_tempo(state, places, rival, s.turns_of(rules, state.players), moves.stage[index], row)
-        write_own(state, rules, places, rival, moves, index, row)
-        r.finish_row(state, rules, moves, index, s.LEAD_UNIT, FIRST_CODES, row)
-    return moves.listed
+supply_afterstates(STATE, CODEBOOK, _SHARED, LEAD_UNIT, list_moves, write_patterns)

@@ -40,7 +40,7 @@ def _check_cards(setup: "Setup", stated: StatedPosition, phase: str, claim: int)
 
 def _read_aside(setup: "Setup", stated: StatedPosition, aside: object) -> tuple[int, ...]:
     removed = card_list(aside)
-    in_play = s.GAJI in (*stated.hand, *stated.field, *sum(stated.captures, ()), stated.pending)
+    in_play = s.GAJI in stated.placed_cards
     if removed and (removed != (s.GAJI,) or in_play or not setup.compiled_rules["remove_dealt_gaji"].item()):
         raise HanafudaError("Only the gaji is set aside, under remove_dealt_gaji, and is then nowhere else.")
     return removed
@@ -68,7 +68,7 @@ def build_state(
         raise HanafudaError(f"Partners have one score, so the scores cannot be {list(scores)}.")
     turns = s.turns_of(setup.rules, setup.players)
     as_dealt = replace(stated, field=stated.field + removed)
-    states = shared.lay_table(setup, as_dealt, phase, _CARDS_OUT[phase], turns, hand_sizes)
+    states = shared.build_shared_state(setup, as_dealt, phase, _CARDS_OUT[phase], turns, hand_sizes)
     states["field"] = to_bits(stated.field)
     states["shown"] = states["aside"][0, states["dealer"].item()] = to_bits(removed)
     states["claim"] = month

@@ -1,12 +1,12 @@
-"""Sakura in words, for pictures and tables."""
+"""Sakura in words."""
 
 from collections.abc import Sequence
 from types import MappingProxyType
 
 from hanafuda_env.cards import DECK
 from hanafuda_env.core.events import Event
-from hanafuda_env.core.narrator import Phrase, Tally, joined, listed, priced
-from hanafuda_env.games.fishing.narrator import PICKING, FishingNarrator
+from hanafuda_env.core.narrator import Phrase, Tally, listed, priced
+from hanafuda_env.games.fishing.narrator import PICKING, FishingNarrator, side_name
 from hanafuda_env.games.sakura import state as s
 from hanafuda_env.games.sakura.rules import SakuraRules
 from hanafuda_env.games.sakura.view import SakuraView
@@ -103,7 +103,7 @@ class SakuraNarrator(FishingNarrator):
         return ()
 
     def tally(self, view: SakuraView, event: Event, names: Sequence[str]) -> Tally:
-        side = joined(names[event.seat % view.sides :: view.sides])
+        side = side_name(view, event.seat, names)
         if event.kind == "held":
             return Tally(f"  {event.name}, costing the others {event.points}", 0, event.cards)
         reasons = {"cards": f"{side}: cards", "others' yaku": "  the others' yaku", "wins": f"{side}: wins"}

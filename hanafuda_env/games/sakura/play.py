@@ -5,28 +5,24 @@ from hanafuda_env.engine.bits import count, has, month_mates, months_with, only
 from hanafuda_env.engine.jit import Log, Rules, State, compiled
 from hanafuda_env.engine.log import emit
 from hanafuda_env.engine.state import NOBODY, seat_count
-from hanafuda_env.games.fishing import turns as t
+from hanafuda_env.games.fishing import play as fishing
 from hanafuda_env.games.fishing.matching import matches, needs_pick
+from hanafuda_env.games.fishing.state import DEALT, OVER, PICK_HAND, PICK_STOCK, PICKED, PLAY
 from hanafuda_env.games.sakura import state as s
 from hanafuda_env.games.sakura.scoring import count_round, note_captures
 from hanafuda_env.games.sakura.state import GAJI, STATE
 
 
-@interface.supplies(interface.begin, STATE)
-def begin(state: State, rules: Rules, log: Log) -> None:
-    t.begin_at_zero(state, log)
-
-
 @interface.supplies(interface.deal, STATE)
 def deal(state: State, rules: Rules, log: Log) -> bool:
-    t.open_table(state, *s.deal_sizes(state.players))
+    fishing.lay_out_round(state, *s.deal_sizes(state.players))
     whole = months_with(state.field, 4)
     if whole and rules.redeal_whole_month:
         return False
     state.claimant, state.claim = NOBODY, 0
     for seat in range(seat_count(state)):
         state.aside[seat] = state.denied[seat] = 0
-    emit(log, t.DEALT, state.dealer, state.field, 0, 0)
+    emit(log, DEALT, state.dealer, state.field, 0, 0)
     if whole:
         take_month(state, rules, state.dealer, whole, log)
     if rules.remove_dealt_gaji and has(state.field, GAJI):
@@ -38,23 +34,23 @@ def deal(state: State, rules: Rules, log: Log) -> bool:
 
 @interface.supplies(interface.legal, STATE)
 def legal(state: State, rules: Rules) -> int:
-    if state.phase == t.PLAY:
+    if state.phase == PLAY:
         hand = state.hands[state.player]
-        return hand | t.month_actions(months_with(hand, 2) & months_with(hand | state.field, 4), s.HIKI)
-    if state.phase == t.PICK_HAND or state.phase == t.PICK_STOCK:
+        return hand | fishing.month_actions(months_with(hand, 2) & months_with(hand | state.field, 4), s.HIKI)
+    if state.phase == PICK_HAND or state.phase == PICK_STOCK:
         return matches(state.field, state.pending)
-    return 0 if state.phase == t.OVER else state.field
+    return 0 if state.phase == OVER else state.field
 
 
 @compiled
 def take_month(state: State, rules: Rules, seat: int, month: int, log: Log) -> None:
-    t.capture_month(state, seat, month, log)
+    fishing.capture_month(state, seat, month, log)
     note_captures(state, rules, seat, month, log)
 
 
 @compiled
 def settle(state: State, rules: Rules, card: int, taken: int, log: Log) -> None:
-    t.settle(state, card, taken, log)
+    fishing.settle(state, card, taken, log)
     if taken:
         note_captures(state, rules, state.player, only(card) | taken, log)
 
@@ -65,7 +61,7 @@ def resolve(state: State, rules: Rules, card: int, from_hand: bool, log: Log) ->
     if card == GAJI and state.field and (from_hand or rules.wild_from_stock):
         state.phase, state.pending = s.WILD_HAND if from_hand else s.WILD_STOCK, card
     elif needs_pick(matches(state.field, card)):
-        state.phase, state.pending = t.PICK_HAND if from_hand else t.PICK_STOCK, card
+        state.phase, state.pending = PICK_HAND if from_hand else PICK_STOCK, card
     else:
         settle(state, rules, card, matches(state.field, card), log)
         return True
@@ -85,7 +81,7 @@ def still_out(state: State, card: int) -> int:
 def aim(state: State, rules: Rules, target: int, log: Log) -> bool:
     """The gaji goes for a field card. False if it was blocked and has to pick again."""
     month, out = month_mates(target), still_out(state, target)
-    emit(log, t.PICKED, state.player, only(target), 0, 0)
+    emit(log, PICKED, state.player, only(target), 0, 0)
     if has(month, GAJI):
         settle(
             state, rules, GAJI, state.field & month if count(state.field & month) == 3 else only(target), log
@@ -119,11 +115,11 @@ def hand_step(state: State, rules: Rules, action: int, log: Log) -> bool:
     """False if the player has to choose first."""
     seat = state.player
     if action >= s.HIKI:
-        emit(log, s.DECLARED, seat, state.hands[seat] & t.month_cards(action, s.HIKI), 0, 0)
-        take_month(state, rules, seat, t.month_cards(action, s.HIKI), log)
+        emit(log, s.DECLARED, seat, state.hands[seat] & fishing.month_cards(action, s.HIKI), 0, 0)
+        take_month(state, rules, seat, fishing.month_cards(action, s.HIKI), log)
         return True
     is_hiki = makes_hiki(state, rules, action)
-    t.play_card(state, action, log)
+    fishing.play_card(state, action, log)
     if is_hiki:
         take_month(state, rules, seat, month_mates(action), log)
         return True
@@ -136,14 +132,14 @@ def hand_step(state: State, rules: Rules, action: int, log: Log) -> bool:
 def step(state: State, rules: Rules, action: int, log: Log) -> None:
     """It goes on through the turns of empty hands, until somebody has a choice."""
     phase = state.phase
-    if phase == t.PICK_HAND or phase == t.PICK_STOCK:
-        emit(log, t.PICKED, state.player, only(action), 0, 0)
+    if state.phase == PICK_HAND or state.phase == PICK_STOCK:
+        emit(log, PICKED, state.player, only(action), 0, 0)
         settle(state, rules, state.pending, only(action), log)
-    elif not (hand_step(state, rules, action, log) if phase == t.PLAY else aim(state, rules, action, log)):
+    elif not (hand_step(state, rules, action, log) if phase == PLAY else aim(state, rules, action, log)):
         return
-    is_turned = phase == t.PICK_STOCK or phase == s.WILD_STOCK
-    while is_turned or resolve(state, rules, t.turn_card(state, log), False, log):
-        t.next_turn(state)
+    is_turned = phase == PICK_STOCK or phase == s.WILD_STOCK
+    while is_turned or resolve(state, rules, fishing.turn_card(state, log), False, log):
+        fishing.next_turn(state)
         if state.turn == s.turns_of(rules, state.players):
             count_round(state, rules, log)
             return

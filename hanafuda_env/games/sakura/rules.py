@@ -9,8 +9,8 @@ from pydantic import Field
 
 from hanafuda_env.cards import from_bits
 from hanafuda_env.core.yaku import no_circumstances
-from hanafuda_env.games.fishing.rules import FishingRules
-from hanafuda_env.games.fishing.sets import compile_sets, name_sets
+from hanafuda_env.games.fishing.rules import FishingRules, compile_sets
+from hanafuda_env.games.fishing.scoring import name_sets
 from hanafuda_env.games.sakura import state as s
 from hanafuda_env.support.schema import Switch, Whole
 
@@ -39,18 +39,18 @@ class SakuraRules(FishingRules):
 
 
 def compile_rules(rules: SakuraRules) -> NDArray[np.void]:
-    table = np.zeros(1, s.RULES)
+    compiled = np.zeros(1, s.RULES)
     for name in s.SWITCHES:
-        table[name] = getattr(rules, name)
-    table["sets"] = compile_sets(rules.yaku)
-    return table
+        compiled[name] = getattr(rules, name)
+    compiled["sets"] = compile_sets(rules.yaku)
+    return compiled
 
 
 def held_yaku(
-    rules: SakuraRules, table: NDArray[np.void], cards: Iterable[int], /, **circumstances: object
+    rules: SakuraRules, compiled: NDArray[np.void], cards: Iterable[int], /, **circumstances: object
 ) -> dict[str, int]:
     no_circumstances("Sakura's yaku", circumstances)
-    return name_sets(rules.yaku, table, cards)
+    return name_sets(rules.yaku, compiled, cards)
 
 
 def event_names(rules: SakuraRules) -> dict[str, tuple[str, ...]]:

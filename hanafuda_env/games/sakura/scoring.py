@@ -3,9 +3,10 @@
 from hanafuda_env.engine.jit import Log, Rules, State, compiled
 from hanafuda_env.engine.log import emit
 from hanafuda_env.engine.state import seat_after, seat_count, side_count
-from hanafuda_env.games.fishing import turns as t
+from hanafuda_env.games.fishing import play as fishing
 from hanafuda_env.games.fishing.matching import pile_of
-from hanafuda_env.games.fishing.sets import report_sets, sets_total
+from hanafuda_env.games.fishing.scoring import report_sets, sets_total
+from hanafuda_env.games.fishing.state import HELD, MADE_YAKU, TALLIED
 from hanafuda_env.games.sakura import state as s
 
 
@@ -15,7 +16,7 @@ def note_captures(state: State, rules: Rules, seat: int, taken: int, log: Log) -
     for partner in range(seat % state.sides, seat_count(state), state.sides):
         state.points[partner] += s.card_points(taken)
     if log is not None:
-        report_sets(rules.sets, t.MADE_YAKU, seat, pile_of(state, seat), pile_of(state, seat) & ~taken, log)
+        report_sets(rules.sets, MADE_YAKU, seat, pile_of(state, seat), pile_of(state, seat) & ~taken, log)
 
 
 @compiled
@@ -41,18 +42,18 @@ def count_round(state: State, rules: Rules, log: Log) -> None:
         seat = seat_after(state, state.dealer, steps)
         second = max(second, min(state.gains[seat], state.gains[winner]))
         winner = seat if state.gains[seat] > state.gains[winner] else winner
-    t.end_round(state, winner, 0, log)
+    fishing.end_round(state, winner, 0, log)
     for steps in range(side_count(state)):
         seat = seat_after(state, state.dealer, steps)
-        emit(log, t.TALLIED, seat, 0, state.points[seat], s.OWN_CARDS)
-        report_sets(rules.sets, t.HELD, seat, pile_of(state, seat), 0, log)
+        emit(log, TALLIED, seat, 0, state.points[seat], s.OWN_CARDS)
+        report_sets(rules.sets, HELD, seat, pile_of(state, seat), 0, log)
         if state.gains[seat] != state.points[seat]:
-            emit(log, t.TALLIED, seat, 0, state.gains[seat] - state.points[seat], s.OTHERS_YAKU)
+            emit(log, TALLIED, seat, 0, state.gains[seat] - state.points[seat], s.OTHERS_YAKU)
     wins = 1 + (state.gains[winner] - second >= s.CHU) + (state.gains[winner] - second >= s.BASA)
     if rules.count_wins:
-        emit(log, t.TALLIED, winner, 0, wins, s.WINS)
+        emit(log, TALLIED, winner, 0, wins, s.WINS)
     for seat in range(seat_count(state)):
         state.scores[seat] += (
             wins * ((seat - winner) % state.sides == 0) if rules.count_wins else state.gains[seat]
         )
-    t.report_scores(state, log)
+    fishing.report_scores(state, log)

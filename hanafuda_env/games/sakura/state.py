@@ -4,9 +4,8 @@ import numpy as np
 
 from hanafuda_env.cards import DECK, card
 from hanafuda_env.engine.jit import Rules, compiled
-from hanafuda_env.games.fishing import turns
-from hanafuda_env.games.fishing.points import classes_of, points_by
-from hanafuda_env.games.fishing.sets import SETS
+from hanafuda_env.games.fishing import state as fishing
+from hanafuda_env.games.fishing.scoring import SETS, classes_of, points_by
 
 SEATS = 7
 LEAD_UNIT = 5
@@ -22,17 +21,17 @@ _HANDS, _FIELDS = (0, 0, 8, 7, 5, 4, 3, 3), (0, 0, 8, 6, 8, 8, 12, 6)  # by play
 HIKI = 48  # January's
 ACTIONS = tuple(f"hiki {one.month}" for one in DECK[::4])
 
-PHASES = (*turns.PHASES, "wild_hand", "wild_stock")
-WILD_HAND, WILD_STOCK = range(len(turns.PHASES), len(PHASES))
+PHASES = (*fishing.PHASES, "wild_hand", "wild_stock")
+WILD_HAND, WILD_STOCK = range(len(fishing.PHASES), len(PHASES))
 
-EVENTS = (*turns.EVENTS, "aside", "hiki", "block", "claim", "claimed")
-SET_ASIDE, DECLARED, BLOCKED, CLAIMED, TOOK_CLAIM = range(turns.FIRST_OWN_EVENT, len(EVENTS) + 1)
+EVENTS = (*fishing.EVENTS, "aside", "hiki", "block", "claim", "claimed")
+SET_ASIDE, DECLARED, BLOCKED, CLAIMED, TOOK_CLAIM = range(fishing.FIRST_OWN_EVENT, len(EVENTS) + 1)
 
 ENDINGS = ("played out",)
 TALLIES = ("cards", "others' yaku", "wins")
 OWN_CARDS, OTHERS_YAKU, WINS = range(len(TALLIES))
 
-STATE = turns.state_dtype(
+STATE = fishing.state_dtype(
     SEATS,
     [
         ("claimant", np.int64),

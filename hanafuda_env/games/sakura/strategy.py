@@ -1,4 +1,4 @@
-"""Sakura judgement for the bots. games/fishing/odds.py has the method."""
+"""Sakura judgement for the bots. games/fishing/strategy.py has the method."""
 
 from typing import Any
 
@@ -7,13 +7,14 @@ from hanafuda_env.engine.bits import ALL_CARDS, count, first, has, month_mates, 
 from hanafuda_env.engine.jit import Array, Rules, State, compiled
 from hanafuda_env.engine.memory import scratch
 from hanafuda_env.games.common.standing import prospects
-from hanafuda_env.games.fishing import odds as o
-from hanafuda_env.games.fishing import turns as t
+from hanafuda_env.games.fishing import strategy as fishing
+from hanafuda_env.games.fishing.play import month_cards
+from hanafuda_env.games.fishing.state import PICK_HAND, PICK_STOCK, PLAY
 from hanafuda_env.games.sakura import state as s
 from hanafuda_env.games.sakura.state import GAJI, STATE
 
-SPREAD, SPREAD_IN_WINS = 55.0, 1.2  # see `standings.prospects`
-DECIDING = o.deciding_odds(0.9)
+SPREAD, SPREAD_IN_WINS = 55.0, 1.2  # see `prospects`
+DECIDING = fishing.deciding_odds(0.9)
 HASTE = 0.05
 CLAIM_BRINGS = 0.3  # the share of a claimed month's other cards that the claim takes
 GAJI_KEEPS = 14.0  # the worth of the gaji in the hand, for each of up to three turns that it can still wait
@@ -23,9 +24,11 @@ GAJI_KEEPS = 14.0  # the worth of the gaji in the hand, for each of up to three 
 def aim_worth(odds: Any, hand: int, field: int, target: int, worths: Array) -> float:
     month = month_mates(target)
     hand, lying, hidden = hand & month, field & month, odds.hidden & month
-    before = o.month_outlook(odds, hand, lying, hidden, worths)
-    after = o.month_outlook(odds, hand, lying & ~only(target), hidden, worths)
-    claimed = CLAIM_BRINGS * max(0.0, o.worth_of((hand | lying | hidden) & ~only(target), worths) - after)
+    before = fishing.month_outlook(odds, hand, lying, hidden, worths)
+    after = fishing.month_outlook(odds, hand, lying & ~only(target), hidden, worths)
+    claimed = CLAIM_BRINGS * max(
+        0.0, fishing.worth_of((hand | lying | hidden) & ~only(target), worths) - after
+    )
     return worths[target] + after - before + claimed * (not has(month, GAJI))
 
 
@@ -45,26 +48,33 @@ def rate_aims(state: State, odds: Any, worths: Array, out: Array) -> float:
 @interface.supplies(interface.rate, STATE)
 def rate(state: State, rules: Rules, out: Array) -> None:
     actions, worths = interface.legal(state, rules), scratch()
-    holds_gaji = state.phase == t.PLAY and has(actions, GAJI)
-    cards = wanted = with_month_mates(actions & ALL_CARDS | state.field * holds_gaji) & o.uncaptured(state)
+    holds_gaji = state.phase == PLAY and has(actions, GAJI)
+    cards = wanted = with_month_mates(actions & ALL_CARDS | state.field * holds_gaji) & fishing.uncaptured(
+        state
+    )
     while cards:
         worths[first(cards)] = s.CARD_POINTS[first(cards)] * (1 + 1 / (state.sides - 1))
         cards = rest(cards)
-    o.add_shares(state, rules.sets, rules.sets.points, 1.0, DECIDING, wanted, worths)
-    if state.phase == t.PICK_HAND or state.phase == t.PICK_STOCK:
-        o.rate_picks(actions, worths, out)
+    fishing.add_shares(state, rules.sets, rules.sets.points, 1.0, DECIDING, wanted, worths)
+    if state.phase == PICK_HAND or state.phase == PICK_STOCK:
+        fishing.rate_picks(actions, worths, out)
         return
-    odds, hand = o.turning_odds(state, s.turns_of(rules, state.players), HASTE), state.hands[state.player]
-    if state.phase != t.PLAY:
+    odds, hand = (
+        fishing.turning_odds(state, s.turns_of(rules, state.players), HASTE),
+        state.hands[state.player],
+    )
+    if state.phase != PLAY:
         rate_aims(state, odds, worths, out)
         return
     if holds_gaji:
         out[GAJI] = rate_aims(state, odds, worths, scratch()) - GAJI_KEEPS * min(count(hand) - 1, 3)
-    o.rate_plays(state, odds, hand & ~only(GAJI), hand & ~only(GAJI), worths, out)
+    fishing.rate_plays(state, odds, hand & ~only(GAJI), hand & ~only(GAJI), worths, out)
     hikis = actions & ~ALL_CARDS
     while hikis:
-        month = t.month_cards(first(hikis), s.HIKI)
-        out[first(hikis)] = 1 + HASTE * o.worth_of(month, worths) - 2 * GAJI_KEEPS * has(month & hand, GAJI)
+        month = month_cards(first(hikis), s.HIKI)
+        out[first(hikis)] = (
+            1 + HASTE * fishing.worth_of(month, worths) - 2 * GAJI_KEEPS * has(month & hand, GAJI)
+        )
         hikis = rest(hikis)
 
 

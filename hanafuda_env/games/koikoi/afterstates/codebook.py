@@ -1,4 +1,4 @@
-"""The afterstates' columns, and how many patterns each one tells apart."""
+"""The codes of Koi-Koi's afterstates, and the digits that each is made of."""
 
 import itertools
 from typing import Any
@@ -7,90 +7,138 @@ import numpy as np
 
 from hanafuda_env.cards import DECK
 from hanafuda_env.core.layouts import Code, Codebook
-from hanafuda_env.engine.afterstates import ROUNDS_CAP
-from hanafuda_env.engine.bits import (
-    MONTHS,
+from hanafuda_env.engine.afterstates import ROUNDS_CAP, code_writer
+from hanafuda_env.engine.bits import MONTHS
+from hanafuda_env.engine.jit import Array
+from hanafuda_env.games.common.card_locations import (
+    MONTH_SIZE,
+    PLACE,
+    PLACES,
+    THREE_CARD_DIGITS,
+    month_codes,
 )
-from hanafuda_env.engine.jit import Array, inlined
-from hanafuda_env.games.koikoi import state as k
+from hanafuda_env.games.common.digits import FLAG, Digit, Digits, up_to
+from hanafuda_env.games.koikoi.state import HAND_SIZE, TURNS
 
-UNSEEN, HAND, FIELD, OWN, LOST = range(5)
-# A yaku's cards have three more places. A card is in reach if it is in the hand or on the field, with a
-# match in the other; it is safe if its month has no unseen card, and so nobody else can take it.
-IN_REACH, SAFE, UNSEEN_MATCH = range(5, PLACES := 8)
-# What the opponent's play has shown of a month. The state has fields for the first three, and THROWN is a
-# card that it played and that still lies there.
-NO_SIGN, IGNORED, SPURNED, PASSED_OVER, THROWN = range(SIGNS := 5)
+# Where the cards lie.
 
-# Higher numbers share the last code.
-MOST_IN_REACH, MOST_OF_A_KIND, MOST_PLAINS, MOST_CALLS, MOST_TOTAL, MOST_OUTS = 2, 8, 13, 4, 15, 5
-# A lead has a code for each point up to 12, then for ever wider spans.
-GRADES = np.concatenate([np.arange(13), np.repeat(np.arange(13, 33), [2] * 8 + [4] * 8 + [16] * 4)])
-TOP_GRADE = int(GRADES[-1])
-LEADS = 2 * TOP_GRADE + 1
-PACES = LEADS + 3  # and a match lost, drawn or won
+# A card's place, as the mover sees it. WON are its own captures, and LOST the opponent's.
+UNSEEN, HAND, FIELD, WON, LOST = range(BASIC_PLACES := 5)
+# The codes of yaku tell three more places apart. A card is IN_REACH if it is in the hand or on the field,
+# with a match in the other. It is SAFE if also its month has no unseen card, so that nobody else can take
+# it. An UNSEEN_MATCH is an unseen card with a match on the field.
+IN_REACH, SAFE, UNSEEN_MATCH = range(BASIC_PLACES, PLACES)
+
+# A *sign* is a hint from the opponent's play that it holds no card of a month. It left the month on the field
+# and played another (IGNORED), did so twice or for mere plains (SPURNED), or captured nothing instead
+# (PASSED_OVER); or it laid a card of the month there itself (DISCARDED).
+NO_SIGN, IGNORED, SPURNED, PASSED_OVER, DISCARDED = range(SIGNS := 5)
 
 
-def _month_patterns() -> tuple[Array, list[int]]:
-    """[month, places as digits in base 5, sign]: a pattern's number; and how many each month has.
+def _month_patterns() -> Array:
+    """[month, its cards' places as digits in base BASIC_PLACES, sign]: the pattern.
 
-    Patterns that differ only by swapping plains are one. A sign matters only while a card is unseen.
+    Swapping plains leaves a pattern the same. A sign matters only while a card of the month is unseen.
     """
-    table, sizes = np.zeros((MONTHS, 5**4, SIGNS), np.int16), []
-    every = enumerate(backwards[::-1] for backwards in itertools.product(range(5), repeat=4))
-    in_pairs = [(digits, one) for digits, one in every if one.count(OWN) % 2 == one.count(LOST) % 2 == 0]
+    patterns = np.zeros((MONTHS, BASIC_PLACES**MONTH_SIZE, SIGNS), np.int16)
+    arrangements = (digits[::-1] for digits in itertools.product(range(BASIC_PLACES), repeat=MONTH_SIZE))
+    captured_in_pairs = [
+        (arrangement, places)
+        for arrangement, places in enumerate(arrangements)
+        if places.count(WON) % 2 == places.count(LOST) % 2 == 0
+    ]
     for month in range(MONTHS):
-        plain = [entry.kind == "plain" for entry in DECK[4 * month : 4 * month + 4]]
+        cards = DECK[MONTH_SIZE * month : MONTH_SIZE * (month + 1)]
+        names = ["plain" if card.kind == "plain" else card.name for card in cards]
         numbers: dict[Any, int] = {}
-        for digits, places in in_pairs:
-            pattern = tuple(sorted((-1 if plain[index] else index, places[index]) for index in range(4)))
+        for arrangement, places in captured_in_pairs:
+            cards_and_places = tuple(sorted(zip(names, places, strict=True)))
             for sign in range(SIGNS):
-                counts = UNSEEN in places and (sign != THROWN or FIELD in places)
-                table[month, digits, sign] = numbers.setdefault((pattern, sign * counts), len(numbers))
-        sizes.append(len(numbers))
-    return table, sizes
+                matters = UNSEEN in places and (sign != DISCARDED or FIELD in places)
+                key = cards_and_places, sign if matters else NO_SIGN
+                patterns[month, arrangement, sign] = numbers.setdefault(key, len(numbers))
+    return patterns
 
 
-MONTH_PATTERNS, _MONTH_SIZES = _month_patterns()
+MONTH_PATTERNS = _month_patterns()
 
-_TRIO = "each of the three cards' places"
+# The counts leave out the rain man, who is worth less than the other four lights.
+LIGHTS_DIGITS = Digits(won=up_to(4), lost=up_to(4), in_reach=up_to(2), rain_man=PLACE)
+ANIMALS_DIGITS = RIBBONS_DIGITS = Digits(won=up_to(8), lost=up_to(8))
+PLAINS_DIGITS = Digits(won=up_to(13), lost=up_to(13))
+
+# The threats. A seat *needs* a card if capturing it would raise its yaku total. An *out* is a card that
+# would make such a capture if it were played or turned now. Either is *big* if its yaku pays BIG_YAKU points.
+
+BIG_YAKU = 3
+TURNS_PER_STAGE = 4
+STAGE = Digit(TURNS // TURNS_PER_STAGE)  # how far the round has gone
+
+# The outs in the hand are a SURE_OUT if there are two, or if the opponent cannot take the match of one.
+NO_OUT, RISKY_OUT, SURE_OUT = range(_KINDS_OF_OUT := 3)
+OUTS_DIGITS = Digits(
+    unseen=up_to(5),
+    in_hand=Digit(_KINDS_OF_OUT),
+    big_in_hand=FLAG,
+    big_unseen=FLAG,
+    before_stock=FLAG,  # this turn's stock card is still to come
+    stage=STAGE,
+)
+# Of the unseen cards. The opponent is unlikely to hold those of a month that it has ignored.
+OPPONENT_OUTS_DIGITS = Digits(likely=up_to(5), unlikely=up_to(2), big_likely=up_to(3), turns_left=up_to(7))
+NEEDS_DIGITS = Digits(unseen=up_to(3), on_field=FLAG, in_hand=FLAG, are_big=FLAG, stage=STAGE)
+
+# The stakes.
+
+# [a lead's size]: its *band*. Each point up to 12 has its own, and then the bands grow ever wider.
+_BAND_WIDTHS = [1] * 13 + [2] * 8 + [4] * 8 + [16] * 4
+BAND_OF_SIZE = np.repeat(np.arange(len(_BAND_WIDTHS)), _BAND_WIDTHS)
+LEVEL = len(_BAND_WIDTHS) - 1  # the band of a lead of 0, once those of negative leads are put first
+LEAD_BANDS = 2 * LEVEL + 1
+
+# The *pace* is the band of 2 * lead / sqrt(rounds to play), since a lead counts for less the more rounds can
+# undo it. A match that is over has its result instead.
+MATCH_LOST, MATCH_DRAWN, MATCH_WON = range(LEAD_BANDS, PACES := LEAD_BANDS + 3)
+
+TURN_DIGITS = Digits(turn=Digit(TURNS), before_stock=FLAG, total_rose=FLAG)
+CALLS_DIGITS = Digits(own=up_to(4), opponent=up_to(4))
+TOTALS_DIGITS = Digits(own=up_to(15), opponent=up_to(15))
+OWN_STOP_DIGITS = Digits(pace=Digit(PACES), can_stop=FLAG)
+
+THREE_CARD_YAKU = {
+    "viewing": ["curtain", "moon", "sake cup"],
+    "ino_shika_cho": ["boar", "deer", "butterflies"],
+    "poetry_ribbons": "poetry ribbons",
+    "blue_ribbons": "blue ribbons",
+}
+
 CODEBOOK = Codebook(
-    2 * k.HAND_SIZE,
-    *(
-        Code(DECK[4 * month].month.lower(), size, "each card's place, and the opponent's sign")
-        for month, size in enumerate(_MONTH_SIZES)
-    ),
-    Code("viewing", PLACES**3, _TRIO),
-    Code("ino_shika_cho", PLACES**3, _TRIO),
-    Code("poetry_ribbons", PLACES**3, _TRIO),
-    Code("blue_ribbons", PLACES**3, _TRIO),
-    Code("lights", 25 * (MOST_IN_REACH + 1) * PLACES, "how many are won, lost and in reach; the rain man"),
-    Code("animals", (MOST_OF_A_KIND + 1) ** 2, "how many each side has"),
-    Code("ribbons", (MOST_OF_A_KIND + 1) ** 2, "how many each side has"),
-    Code("plains", (MOST_PLAINS + 1) ** 2, "how many each side has"),
-    Code("outs", (MOST_OUTS + 1) * 3 * 4 * 2 * 4, "the seat's ways to raise its total next, and the stage"),
-    Code("opponent_outs", (MOST_OUTS + 1) * 3 * 4 * 8, "the opponent's ways, and its turns left"),
-    Code("needs", 2 * 16 * 4, "where the cards lie that the seat is one short of, and the stage"),
-    Code("opponent_needs", 2 * 16 * 4, "the same for the opponent"),
-    Code("turn", k.TURNS * 4, "the turn, whether its stock card is to come, and whether the total rose"),
-    Code("calls", (MOST_CALLS + 1) ** 2, "each side's koi-koi calls"),
-    Code("totals", (MOST_TOTAL + 1) ** 2, "each side's yaku total"),
+    2 * HAND_SIZE,  # each card in the hand may have two to pick from
+    *month_codes(MONTH_PATTERNS, "each card's place, and the opponent's sign"),
+    *(Code(name, THREE_CARD_DIGITS.patterns, "each of the three cards' places") for name in THREE_CARD_YAKU),
+    Code("lights", LIGHTS_DIGITS.patterns, "how many are won, lost and in reach; the rain man"),
+    Code("animals", ANIMALS_DIGITS.patterns, "how many each side has"),
+    Code("ribbons", RIBBONS_DIGITS.patterns, "how many each side has"),
+    Code("plains", PLAINS_DIGITS.patterns, "how many each side has"),
+    Code("outs", OUTS_DIGITS.patterns, "the seat's ways to raise its total next, and the stage"),
+    Code("opponent_outs", OPPONENT_OUTS_DIGITS.patterns, "the opponent's ways, and its turns left"),
+    Code("needs", NEEDS_DIGITS.patterns, "where the cards lie that the seat is one short of, and the stage"),
+    Code("opponent_needs", NEEDS_DIGITS.patterns, "the same for the opponent"),
     Code(
-        "pace_after_stop", 2 * PACES, "the pace or result after the seat's least stop, and if it is open now"
+        "turn",
+        TURN_DIGITS.patterns,
+        "the turn, whether its stock card is to come, and whether the total rose",
+    ),
+    Code("calls", CALLS_DIGITS.patterns, "each side's koi-koi calls"),
+    Code("totals", TOTALS_DIGITS.patterns, "each side's yaku total"),
+    Code(
+        "pace_after_stop",
+        OWN_STOP_DIGITS.patterns,
+        "the pace or result after the seat's least stop, and if it is open now",
     ),
     Code("pace_after_opponent_stop", PACES, "the same after the opponent's least stop"),
-    Code("pace", LEADS, "the lead divided by the root of the rounds to play"),
-    Code("ending", ROUNDS_CAP + LEADS, "the rounds to play; in the last, the lead"),
+    Code("pace", LEAD_BANDS, "the lead divided by the root of the rounds to play"),
+    Code("ending", ROUNDS_CAP + LEAD_BANDS, "the rounds to play; in the last, the lead"),
 )
-COLUMN = CODEBOOK.columns()
-FIRST_CODES, WIDTH = CODEBOOK.first_codes(), CODEBOOK.width
-
-
-@inlined
-def put(row: Array, column: int, pattern: Any) -> None:
-    row[column] = FIRST_CODES[column] + pattern
-
-
-@inlined
-def pair(one: int, two: int, most: int) -> int:
-    return min(one, most) * (most + 1) + min(two, most)
+COLUMN, WIDTH = CODEBOOK.columns(), CODEBOOK.width
+write_code = code_writer(CODEBOOK.first_codes())

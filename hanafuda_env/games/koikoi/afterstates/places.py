@@ -6,100 +6,79 @@ from typing import Any
 import numpy as np
 
 from hanafuda_env.cards import card, card_set, to_bits
-from hanafuda_env.engine.bits import count, has, only, with_month_mates, within_month
+from hanafuda_env.engine.bits import count, only, with_month_mates, within_month
 from hanafuda_env.engine.jit import Array, Rules, State, compiled, inlined
+from hanafuda_env.games.common.card_locations import (
+    MONTH_SIZE,
+    THREE_CARD_DIGITS,
+    all_unseen,
+    moved,
+    place_of,
+)
 from hanafuda_env.games.koikoi.afterstates.codebook import (
+    ANIMALS_DIGITS,
+    BASIC_PLACES,
     COLUMN,
+    DISCARDED,
     FIELD,
     HAND,
     IGNORED,
+    IN_REACH,
+    LIGHTS_DIGITS,
     LOST,
     MONTH_PATTERNS,
-    MOST_IN_REACH,
-    MOST_OF_A_KIND,
-    MOST_PLAINS,
-    OWN,
     PASSED_OVER,
-    PLACES,
+    PLAINS_DIGITS,
+    RIBBONS_DIGITS,
+    SAFE,
     SPURNED,
-    THROWN,
-    pair,
-    put,
+    THREE_CARD_YAKU,
+    UNSEEN_MATCH,
+    WON,
+    write_code,
 )
 from hanafuda_env.games.koikoi.state import PLAINS, opponent
 
-LIGHTS, ANIMALS, RIBBONS = (to_bits(card_set(name)) for name in ("lights", "animals", "ribbons"))
 RAIN_MAN = card("rain man")
-TRIOS = tuple(
-    card_set(names)
-    for names in (
-        ["curtain", "moon", "sake cup"],
-        ["boar", "deer", "butterflies"],
-        "poetry ribbons",
-        "blue ribbons",
-    )
-)
+LIGHTS_BUT_RAIN_MAN = to_bits(card_set("lights")) & ~only(RAIN_MAN)
+ANIMALS, RIBBONS = to_bits(card_set("animals")), to_bits(card_set("ribbons"))
+CARDS_OF_YAKU = tuple(map(card_set, THREE_CARD_YAKU.values()))
 
-BASE_5 = np.array([int(f"{cards:b}", 5) for cards in range(16)])
+# [some of a month's four cards]: the number in base BASIC_PLACES that has the digit 1 for each of them.
+AS_DIGITS = np.array([int(f"{cards:b}", BASIC_PLACES) for cards in range(2**MONTH_SIZE)])
 
-Cards = namedtuple("Cards", "hand field own lost unseen")
+Cards = namedtuple("Cards", "hand field won lost unseen")  # the set of the cards in each basic place
 
 
 @inlined
-def after_capture(cards: Any, one: int, taken: int) -> Any:
-    """As they lie once a card has captured `taken`, or has stayed on the field if that is nothing."""
-    field = cards.field & ~taken if taken else cards.field | only(one)
-    return Cards(
-        cards.hand & ~only(one),
-        field,
-        cards.own | (only(one) | taken if taken else 0),
-        cards.lost,
-        cards.unseen,
-    )
+def after_capture(cards: Any, played: int, taken: int) -> Any:
+    """The cards once `played` has captured `taken`, or has stayed on the field if that is nothing."""
+    field = cards.field & ~taken if taken else cards.field | only(played)
+    won = cards.won | (only(played) | taken if taken else 0)
+    return Cards(cards.hand & ~only(played), field, won, cards.lost, cards.unseen)
 
 
 @inlined
 def write_month(state: State, cards: Any, month: int, row: Array) -> None:
-    other = opponent(state.player)
-    places = HAND * BASE_5[within_month(cards.hand, month)] + FIELD * BASE_5[within_month(cards.field, month)]
-    places += OWN * BASE_5[within_month(cards.own, month)] + LOST * BASE_5[within_month(cards.lost, month)]
-    ignored = state.ignored[other]
-    sign = IGNORED * (within_month(ignored, month) != 0) + (within_month(state.spurned[other], month) != 0)
-    sign = max(sign, PASSED_OVER * (within_month(state.passed_over[other] & ignored, month) != 0))
-    if sign < SPURNED and within_month(state.played[other] & cards.field, month):
-        sign = THROWN
-    put(row, COLUMN.january + month, MONTH_PATTERNS[month, places, sign])
-
-
-@inlined
-def place(planes: Any, one: int) -> int:
-    return has(planes[0], one) + 2 * has(planes[1], one) + 4 * has(planes[2], one)
-
-
-@inlined
-def place_planes(cards: Any, in_reach: int) -> tuple[int, int, int]:
-    """The three bits of each card's place."""
-    safe = in_reach & ~with_month_mates(cards.unseen)
-    by_place: Any = (
-        np.int64(0),
-        cards.hand & ~in_reach,
-        cards.field & ~in_reach,
-        cards.own,
-        cards.lost,
-        in_reach & ~safe,
-        safe,
-        cards.unseen & with_month_mates(cards.field),
+    arrangement = (
+        HAND * AS_DIGITS[within_month(cards.hand, month)]
+        + FIELD * AS_DIGITS[within_month(cards.field, month)]
+        + WON * AS_DIGITS[within_month(cards.won, month)]
+        + LOST * AS_DIGITS[within_month(cards.lost, month)]
     )
-    low = middle = high = 0
-    for number in range(PLACES):
-        low |= by_place[number] * has(number, 0)
-        middle |= by_place[number] * has(number, 1)
-        high |= by_place[number] * has(number, 2)
-    return low, middle, high
+    other = opponent(state.player)
+    is_ignored = within_month(state.ignored[other], month) != 0
+    is_spurned = within_month(state.spurned[other], month) != 0
+    is_passed_over = within_month(state.passed_over[other] & state.ignored[other], month) != 0
+    sign = max(IGNORED * is_ignored, SPURNED * is_spurned, PASSED_OVER * is_passed_over)
+    if sign < SPURNED and within_month(state.played[other] & cards.field, month):
+        sign = DISCARDED
+    write_code(row, COLUMN.january + month, MONTH_PATTERNS[month, arrangement, sign])
 
 
 @compiled
 def counted_as_plains(rules: Rules) -> int:
+    """The cards of the yaku of plains, which may include the sake cup."""
     for yaku in range(rules.yaku_count):
         if rules.cards[0, yaku] & PLAINS == PLAINS:
             return rules.cards[0, yaku]
@@ -107,19 +86,28 @@ def counted_as_plains(rules: Rules) -> int:
 
 
 @inlined
-def write_sets(cards: Any, plains: int, row: Array) -> None:
-    own, lost = cards.own, cards.lost
+def write_yaku_progress(cards: Any, plains: int, row: Array) -> None:
+    won, lost = cards.won, cards.lost
     in_reach = cards.hand & with_month_mates(cards.field) | cards.field & with_month_mates(cards.hand)
-    planes = place_planes(cards, in_reach)
-    for index in range(len(TRIOS)):
-        pattern = 0
-        for one in TRIOS[index]:
-            pattern = pattern * PLACES + place(planes, one)
-        put(row, COLUMN.viewing + index, pattern)
-    dry = LIGHTS & ~only(RAIN_MAN)
-    lights = pair(count(own & dry), count(lost & dry), 4) * (MOST_IN_REACH + 1)
-    lights += min(count(in_reach & dry), MOST_IN_REACH)
-    put(row, COLUMN.lights, lights * PLACES + place(planes, RAIN_MAN))
-    put(row, COLUMN.animals, pair(count(own & ANIMALS), count(lost & ANIMALS), MOST_OF_A_KIND))
-    put(row, COLUMN.ribbons, pair(count(own & RIBBONS), count(lost & RIBBONS), MOST_OF_A_KIND))
-    put(row, COLUMN.plains, pair(count(own & plains), count(lost & plains), MOST_PLAINS))
+    places = moved(moved(all_unseen(), cards.hand, HAND), cards.field, FIELD)
+    places = moved(moved(places, won, WON), lost, LOST)
+    places = moved(places, in_reach, IN_REACH)
+    places = moved(places, in_reach & ~with_month_mates(cards.unseen), SAFE)
+    places = moved(places, cards.unseen & with_month_mates(cards.field), UNSEEN_MATCH)
+
+    for yaku in range(len(CARDS_OF_YAKU)):
+        one, two, three = CARDS_OF_YAKU[yaku]
+        pattern = THREE_CARD_DIGITS.pack(
+            place_of(places, one), place_of(places, two), place_of(places, three)
+        )
+        write_code(row, COLUMN.viewing + yaku, pattern)
+    lights = LIGHTS_DIGITS.pack(
+        won=count(won & LIGHTS_BUT_RAIN_MAN),
+        lost=count(lost & LIGHTS_BUT_RAIN_MAN),
+        in_reach=count(in_reach & LIGHTS_BUT_RAIN_MAN),
+        rain_man=place_of(places, RAIN_MAN),
+    )
+    write_code(row, COLUMN.lights, lights)
+    write_code(row, COLUMN.animals, ANIMALS_DIGITS.pack(won=count(won & ANIMALS), lost=count(lost & ANIMALS)))
+    write_code(row, COLUMN.ribbons, RIBBONS_DIGITS.pack(won=count(won & RIBBONS), lost=count(lost & RIBBONS)))
+    write_code(row, COLUMN.plains, PLAINS_DIGITS.pack(won=count(won & plains), lost=count(lost & plains)))

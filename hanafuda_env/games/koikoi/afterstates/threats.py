@@ -1,76 +1,93 @@
-"""The codes for the cards that would raise a seat's yaku total at once."""
+"""The codes for the cards that would raise a seat's yaku total at once: its needs, and its outs."""
 
 from collections import namedtuple
 from typing import Any
 
-from hanafuda_env.engine.bits import (
-    count,
-    with_month_mates,
-)
+from hanafuda_env.engine.bits import count, with_month_mates
 from hanafuda_env.engine.jit import Array, Rules, State, compiled, inlined
-from hanafuda_env.games.koikoi import state as k
-from hanafuda_env.games.koikoi.afterstates.codebook import COLUMN, MOST_OUTS, put
-from hanafuda_env.games.koikoi.state import opponent
+from hanafuda_env.games.koikoi.afterstates.codebook import (
+    BIG_YAKU,
+    COLUMN,
+    NEEDS_DIGITS,
+    NO_OUT,
+    OPPONENT_OUTS_DIGITS,
+    OUTS_DIGITS,
+    RISKY_OUT,
+    SURE_OUT,
+    TURNS_PER_STAGE,
+    write_code,
+)
+from hanafuda_env.games.koikoi.state import PICK_STOCK, opponent
 
-BIG_YAKU = 3  # points
-
-# Cards of which one completes or extends a yaku; the same for a big yaku; cards of which two do.
-Needs = namedtuple("Needs", "one big two")
+# Sets of cards. Capturing `any_one` completes or extends a yaku, and the `big` ones among them complete a big
+# yaku. Capturing `any_two` together completes a yaku of animals, ribbons or plains.
+Needs = namedtuple("Needs", "any_one big any_two")
 
 
 @compiled
 def needs_of(rules: Rules, captures: int, month: int) -> Any:
-    """It overlooks that a yaku may be spoilt or outranked, and that two cards may be for different yaku."""
-    one = big = two = 0
+    """A seat's Needs. It overlooks that a yaku may be spoilt or outranked, and two cards be for two yaku."""
+    any_one = big = any_two = 0
     for yaku in range(rules.yaku_count):
         cards = rules.cards[month, yaku]
         missing = rules.need[yaku] - count(cards & captures)
         required = rules.required[yaku] & ~captures
-        helpful = (required if required else cards) * (missing == 1)
-        one |= helpful | rules.further[yaku] * (missing <= 0)
-        big |= helpful * (rules.points[yaku] >= BIG_YAKU)
-        two |= cards * (missing == 2 and rules.each_further[yaku] > 0)
-    return Needs(one & ~captures, big & ~captures, two & ~captures)
+        completing = (required if required else cards) * (missing == 1)
+        any_one |= completing | rules.further[yaku] * (missing <= 0)
+        big |= completing * (rules.points[yaku] >= BIG_YAKU)
+        any_two |= cards * (missing == 2 and rules.each_further[yaku] > 0)
+    return Needs(any_one & ~captures, big & ~captures, any_two & ~captures)
 
 
 @inlined
-def takers(field: int, wanted: int) -> int:
-    """The cards that, played onto the field, would capture a wanted card or be one."""
+def cards_that_win(wanted: int, field: int) -> int:
+    """The cards that, played onto the field, would capture a wanted card or be captured as one."""
     return with_month_mates(field & wanted) | wanted & with_month_mates(field)
 
 
 @inlined
-def outs(needs: Any, field: int) -> int:
-    """The cards that would raise the total if they were played or turned now."""
-    return takers(field, needs.one) | needs.two & with_month_mates(field & needs.two)
+def outs_for(needs: Any, field: int) -> int:
+    return cards_that_win(needs.any_one, field) | needs.any_two & with_month_mates(field & needs.any_two)
 
 
 @inlined
-def whereabouts(needs: Any, cards: Any) -> int:
-    wanted = needs.big if needs.big & ~cards.own & ~cards.lost else needs.one
-    found = (
-        4 * min(count(wanted & cards.unseen), 3)
-        + 2 * (wanted & cards.field != 0)
-        + (wanted & cards.hand != 0)
+def needs_pattern(needs: Any, cards: Any, stage: int) -> int:
+    """Where the needed cards lie: only the big ones, while any of those is still to be had."""
+    needed = needs.big if needs.big & ~cards.won & ~cards.lost else needs.any_one
+    return NEEDS_DIGITS.pack(
+        unseen=count(needed & cards.unseen),
+        on_field=needed & cards.field != 0,
+        in_hand=needed & cards.hand != 0,
+        are_big=needed == needs.big,
+        stage=stage,
     )
-    return 2 * found + (wanted == needs.big)
 
 
 @inlined
-def write_threats(state: State, cards: Any, own: Any, others: Any, row: Array) -> None:
-    """`own` and `others` are the two sides' needs."""
-    other, stage = opponent(state.player), state.turn // 4
-    ways, big_ways = outs(own, cards.field), takers(cards.field, own.big)
-    held = ways & cards.hand
-    in_hand = (held != 0) + (held & ~with_month_mates(cards.unseen) != 0 or count(held) > 1)
-    pattern = min(count(ways & cards.unseen), MOST_OUTS) * 3 + in_hand
-    pattern = 4 * pattern + 2 * (big_ways & cards.hand != 0) + (big_ways & cards.unseen != 0)
-    put(row, COLUMN.outs, (2 * pattern + (state.phase < k.PICK_STOCK)) * 4 + stage)
-    put(row, COLUMN.needs, 4 * whereabouts(own, cards) + stage)
+def write_threats(state: State, cards: Any, needs: Any, opponent_needs: Any, row: Array) -> None:
+    other, stage = opponent(state.player), state.turn // TURNS_PER_STAGE
+    outs, big_outs = outs_for(needs, cards.field), cards_that_win(needs.big, cards.field)
+    held = outs & cards.hand
+    is_sure = (held & ~with_month_mates(cards.unseen) != 0) | (count(held) > 1)
+    pattern = OUTS_DIGITS.pack(
+        unseen=count(outs & cards.unseen),
+        in_hand=SURE_OUT if is_sure else RISKY_OUT if held else NO_OUT,
+        big_in_hand=big_outs & cards.hand != 0,
+        big_unseen=big_outs & cards.unseen != 0,
+        before_stock=state.phase < PICK_STOCK,
+        stage=stage,
+    )
+    write_code(row, COLUMN.outs, pattern)
+    write_code(row, COLUMN.needs, needs_pattern(needs, cards, stage))
 
-    ways, big_ways = outs(others, cards.field) & cards.unseen, takers(cards.field, others.big) & cards.unseen
+    outs = outs_for(opponent_needs, cards.field) & cards.unseen
+    big_outs = cards_that_win(opponent_needs.big, cards.field) & cards.unseen
     unlikely = with_month_mates(state.ignored[other])
-    pattern = min(count(ways & ~unlikely), MOST_OUTS) * 3 + min(count(ways & unlikely), 2)
-    pattern = 4 * pattern + min(count(big_ways & ~unlikely), 3)
-    put(row, COLUMN.opponent_outs, 8 * pattern + min(state.hand_sizes[other], 7))
-    put(row, COLUMN.opponent_needs, 4 * whereabouts(others, cards) + stage)
+    pattern = OPPONENT_OUTS_DIGITS.pack(
+        likely=count(outs & ~unlikely),
+        unlikely=count(outs & unlikely),
+        big_likely=count(big_outs & ~unlikely),
+        turns_left=state.hand_sizes[other],
+    )
+    write_code(row, COLUMN.opponent_outs, pattern)
+    write_code(row, COLUMN.opponent_needs, needs_pattern(opponent_needs, cards, stage))

@@ -38,7 +38,7 @@ def check_months(stated: StatedPosition) -> None:
         )
 
 
-def _most_dealt(stated: StatedPosition, month: int) -> int:
+def _max_dealt(stated: StatedPosition, month: int) -> int:
     """How many of a month's cards the deal can have put on the field."""
     lying, taken = len(of_month(stated.field, month)), [len(of_month(one, month)) for one in stated.captures]
     return lying + sum(taken) // 2 + (4 in taken)
@@ -62,6 +62,6 @@ def check_pace(stated: StatedPosition, moment: Moment) -> None:
                 f"Seat {seat} has played and turned {counted(moved, 'card')}, "
                 f"too few to have captured {named(pile)}."
             )
-    if sum(_most_dealt(stated, month) for month in _MONTHS) < k.FIELD_SIZE:
+    if sum(_max_dealt(stated, month) for month in _MONTHS) < k.FIELD_SIZE:
         face_up = [*stated.field, *stated.captures[0], *stated.captures[1]]
         raise HanafudaError(f"No field of {k.FIELD_SIZE} cards can have led to {named(face_up)}.")

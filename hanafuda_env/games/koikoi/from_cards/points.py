@@ -11,14 +11,13 @@ from hanafuda_env.core.narrator import counted, joined
 from hanafuda_env.games.koikoi import state as k
 from hanafuda_env.games.koikoi.from_cards.months import of_month
 from hanafuda_env.games.koikoi.from_cards.turns import Moment
-from hanafuda_env.games.koikoi.rules import KoiKoiRules
-from hanafuda_env.games.koikoi.tables import max_points
+from hanafuda_env.games.koikoi.rules import KoiKoiRules, max_points
 from hanafuda_env.support.errors import HanafudaError, found_in, whole
 
 if TYPE_CHECKING:
     from hanafuda_env.core.setup import Setup
 
-_most_points = functools.lru_cache(maxsize=16)(max_points)
+_max_points = functools.lru_cache(maxsize=16)(max_points)
 
 
 def scores_of(setup: "Setup", stated: StatedPosition) -> tuple[int, ...]:
@@ -31,14 +30,14 @@ def scores_of(setup: "Setup", stated: StatedPosition) -> tuple[int, ...]:
         reason = f"no score falls below {rules.start_score}"
     elif rules.end_at_zero and min(scores) <= 0:
         reason = "the match ends at 0"
-    elif sum(gain > 0 for gain in gains) > stated.round or max(gains) > stated.round * _most_points(rules):
+    elif sum(gain > 0 for gain in gains) > stated.round or max(gains) > stated.round * _max_points(rules):
         reason = f"they take more than {counted(stated.round, 'round')} to reach. Give a later round"
     else:
         return scores
     raise HanafudaError(f"The scores cannot be {scores[0]} and {scores[1]}: {reason}.")
 
 
-def _most_rises(rules: KoiKoiRules, pile: Cards, round: int) -> int:
+def _max_rises(rules: KoiKoiRules, pile: Cards, round: int) -> int:
     """A bound on how often the total rose: once for a first yaku, and then once for each card of one."""
     made = [yaku for yaku in rules.yaku_in_play(round) if len({*yaku.cards} & {*pile}) >= yaku.needed]
     counting = {card for yaku in made for card in (*yaku.cards, *yaku.further, *yaku.unless)} & {*pile}
@@ -80,7 +79,7 @@ def _total(setup: "Setup", stated: StatedPosition, moment: Moment, seat: int, pi
             f"Seat {seat} has {joined(yaku)} in {named(pile)}, so it has called koi-koi or the round is over."
         )
     limits = {
-        f"its captures ({named(pile)}) give no more chances": _most_rises(rules, pile, stated.round),
+        f"its captures ({named(pile)}) give no more chances": _max_rises(rules, pile, stated.round),
         "it has not had the turns": min(moment.finished(seat) + deciding, k.HAND_SIZE - 1),
         f"max_koikoi is {rules.max_koikoi}": int(setup.compiled_rules["max_koikoi"][0]),
     }

@@ -66,13 +66,13 @@ def _phase(stated: StatedPosition, face_up: int) -> int:
 
 def _turn(stated: StatedPosition, phase: int, face_up: int) -> int:
     held, under_way = len(stated.hand), _UNDER_WAY[phase]
-    most, least = k.HAND_SIZE - (under_way > 0), int(stated.pending is None)
-    if not least <= held <= most:
+    max_held, min_held = k.HAND_SIZE - (under_way > 0), int(stated.pending is None)
+    if not min_held <= held <= max_held:
         raise HanafudaError(
-            f"In the phase {k.PHASES[phase]} a hand has {least} to {most} cards, "
+            f"In the phase {k.PHASES[phase]} a hand has {min_held} to {max_held} cards, "
             f"not {held}: {named(stated.hand)}."
         )
-    first = 2 * (most - held)  # the dealer's turn with such a hand
+    first = 2 * (max_held - held)  # the dealer's turn with such a hand
     fitting = k.FIELD_SIZE + 2 * first + under_way
     if face_up not in (fitting, fitting + 2):
         decides = phase == k.PLAY and face_up == fitting - 2 > k.FIELD_SIZE

@@ -1,4 +1,4 @@
-"""How a Koi-Koi match stands: from a lead and the rounds left to a chance of winning."""
+"""The bots' estimate of the chance of winning a Koi-Koi match, from the lead and the rounds left."""
 
 import math
 

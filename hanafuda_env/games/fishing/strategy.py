@@ -14,11 +14,11 @@ from hanafuda_env.engine.bits import ALL_CARDS, CARDS, count, first, month_mates
 from hanafuda_env.engine.jit import Array, State, compiled, inlined
 from hanafuda_env.engine.state import seat_count, side_count, side_of, unseen
 from hanafuda_env.games.fishing.matching import needs_pick, pile_of
-from hanafuda_env.games.fishing.sets import Sets
+from hanafuda_env.games.fishing.scoring import Sets
 
 OPPONENT_TAKES = 0.9  # how often an opponent takes a card that it can
 MATE_COMES = 0.55  # how often a held card gets to capture before it has to be thrown away
-MOST_SIDES = 7
+MAX_SIDES = 7
 
 # `kept`: by the number of a month's hidden cards, the chance that its field cards stay until the next turn.
 # `drawn`: the chance that a hidden card comes to the mover. `known`: hidden cards that an opponent has shown.
@@ -31,14 +31,14 @@ def deciding_odds(zeal: float) -> Array:
 
     A side that aims at a yaku gets `zeal` times its share of the cards.
     """
-    table = np.zeros((MOST_SIDES + 1, CARDS + 1, CARDS + 1), np.float32)
-    for sides in range(2, MOST_SIDES + 1):
+    chances = np.zeros((MAX_SIDES + 1, CARDS + 1, CARDS + 1), np.float32)
+    for sides in range(2, MAX_SIDES + 1):
         each = zeal / sides
         for free in range(1, CARDS + 1):
-            table[sides, free, 1 : free + 1] = [
+            chances[sides, free, 1 : free + 1] = [
                 math.comb(free - 1, got) * each**got * (1 - each) ** (free - 1 - got) for got in range(free)
             ]
-    return table
+    return chances
 
 
 @inlined

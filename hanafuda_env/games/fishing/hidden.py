@@ -1,18 +1,55 @@
-"""The way back from a position to its round's deal, for a state from `turns.state_dtype`."""
+"""What these games share for worlds that fit a seat's view: weighing one, hashing it, and replaying it."""
 
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from hanafuda_env.cards import from_bits
 from hanafuda_env.engine import single
+from hanafuda_env.engine.bits import count, has, with_month_mates
+from hanafuda_env.engine.jit import State, compiled
 from hanafuda_env.engine.log import LOG
+from hanafuda_env.engine.rng import mix
+from hanafuda_env.engine.state import seat_count, unseen
 
 if TYPE_CHECKING:
     from hanafuda_env.core.events import Event
     from hanafuda_env.core.game import Game
+
+
+# A world's weight for each match that a hand passed over, in a game whose hands draw no cards.
+HOLDS_A_MATCH = 0.25
+
+
+@compiled
+def fits_misses(state: State, seat: int, holds_a_match: float) -> float:
+    """A player who throws a card away seldom holds a match for the field, unless nobody else can take it."""
+    weight = 1.0
+    for other in range(seat_count(state)):
+        if other != seat and has(state.missed, other):
+            contested = state.hands[other] & with_month_mates(unseen(state, other))
+            for _ in range(count(contested & with_month_mates(state.left[other] & state.field))):
+                weight *= holds_a_match
+    return weight
+
+
+@compiled
+def dealt_hand(state: State, seat: int) -> int:
+    return state.hands[seat] | state.played[seat]
+
+
+@compiled
+def key_of(state: State, hands: int, own: int) -> Any:
+    """For `interface.position_key`. `own` is what else of the position matters in this game."""
+    progress = state.player | (state.pending + 1) << 3 | state.turn << 9 | state.phase << 14
+    key = mix(mix(np.uint64(state.field)) + np.uint64(progress) + mix(np.uint64(own) + np.uint64(1)))
+    for seat in range(seat_count(state)):
+        key = mix(key + np.uint64(state.captures[seat]))
+        if has(hands, seat):
+            key = mix(key + np.uint64(state.hands[seat]))
+    return key
 
 
 def retrace(

@@ -1,42 +1,18 @@
-"""The state, phases and events of a game whose turn is a hand card and then a stock card; and its steps."""
+"""The steps of a round whose turns are a hand card and then a stock card."""
 
 from typing import Any
 
-import numpy as np
-
-from hanafuda_env.engine import state as engine
 from hanafuda_env.engine.bits import count, first, month_mates, month_of, only
 from hanafuda_env.engine.jit import Log, State, compiled, inlined
 from hanafuda_env.engine.log import chance, emit
 from hanafuda_env.engine.state import NO_CARD, NOBODY, ROUND_OVER, card_at, lay_out, seat_after, seat_count
 from hanafuda_env.games.fishing.matching import capture_or_lay, matches, needs_pick
-from hanafuda_env.games.fishing.reading import note_left
-
-# A game's own phases and events follow these.
-PHASES = ("play", "pick_hand", "pick_stock", "over")
-PLAY, PICK_HAND, PICK_STOCK, OVER = range(len(PHASES))
-
-EVENTS = ("deal", "play", "turn", "pick", "lay", "capture", "yaku", "end", "held", "tally", "score")
-DEALT, PLAYED, TURNED, PICKED, LAID, CAPTURED, MADE_YAKU, ENDED, HELD, TALLIED, SCORED = range(
-    1, len(EVENTS) + 1
-)
-FIRST_OWN_EVENT = len(EVENTS) + 1
-
-
-def state_dtype(seats: int, own_fields: list[Any]) -> np.dtype[np.void]:
-    by_seat = np.int64, (seats,)
-    shared: list[Any] = [
-        ("turn", np.int64),  # turns finished in this round
-        ("points", *by_seat),  # what each seat's side has captured, as the game counts it
-        ("played", *by_seat),  # cards that have left each hand
-        ("left", *by_seat),  # the field cards of other months that lay there at a seat's last play
-        ("missed", np.int64),  # the set of the seats whose last play matched nothing
-    ]
-    return engine.state_dtype(seats, shared + own_fields)
+from hanafuda_env.games.fishing.state import CAPTURED, ENDED, LAID, OVER, PICKED, PLAY, PLAYED, SCORED, TURNED
 
 
 @compiled
 def begin_at_zero(state: State, log: Log) -> None:
+    """For a game whose `begin` has more to set up than the default."""
     for seat in range(seat_count(state)):
         state.scores[seat] = 0
     if state.next_dealer == NOBODY:
@@ -44,17 +20,12 @@ def begin_at_zero(state: State, log: Log) -> None:
 
 
 @compiled
-def open_table(state: State, hand_size: int, field_size: int) -> None:
+def lay_out_round(state: State, hand_size: int, field_size: int) -> None:
     lay_out(state, hand_size, field_size)
     state.turn = state.missed = 0
     for seat in range(seat_count(state)):
         state.points[seat] = state.played[seat] = state.left[seat] = 0
     state.phase, state.player = PLAY, state.dealer
-
-
-@compiled
-def dealt_hand(state: State, seat: int) -> int:
-    return state.hands[seat] | state.played[seat]
 
 
 @compiled
@@ -77,6 +48,14 @@ def leave_hand(state: State, seat: int, cards: int) -> None:
     state.hands[seat] &= ~cards
     state.hand_sizes[seat] -= count(cards)
     state.played[seat] |= cards
+
+
+@compiled
+def note_left(state: State, card: int) -> None:
+    """Keep what a play tells of its hand, in the state's fields `left` and `missed`."""
+    seat = state.player
+    state.left[seat] = state.field & ~month_mates(card)
+    state.missed = state.missed & ~only(seat) | only(seat) * (matches(state.field, card) == 0)
 
 
 @inlined

@@ -15,8 +15,8 @@ from hanafuda_env.engine.jit import Array, Rules, State, compiled, inlined
 from hanafuda_env.engine.memory import blank
 from hanafuda_env.engine.simd import Lanes, convert, join, lane, lanes_of, maximum, minimum, quarters, where
 from hanafuda_env.engine.state import unseen
-from hanafuda_env.games.koikoi.odds import RISES, any_among_each, card_worths, find_rises
 from hanafuda_env.games.koikoi.state import PLAY, opponent
+from hanafuda_env.games.koikoi.strategy.yaku_odds import RISES, any_among_each, card_worths, find_rises
 
 OPPONENT_TAKES = 0.8  # how often the opponent takes a card that it can
 LATER = 0.75  # what a capture put off is worth, against one made now

@@ -1,19 +1,16 @@
-"""Koi-Koi judgement for the bots: rating moves by their odds, and evaluating positions."""
+"""Rating a stop against a koi-koi call."""
 
-from hanafuda_env.engine import interface
 from hanafuda_env.engine.bits import count, first, has, month_mates, only, rest
 from hanafuda_env.engine.jit import Array, Rules, State, compiled
 from hanafuda_env.engine.memory import blank
-from hanafuda_env.engine.state import PLAYING, ROUND_OVER, unseen
+from hanafuda_env.engine.state import unseen
 from hanafuda_env.games.fishing.matching import matches, needs_pick
 from hanafuda_env.games.koikoi import state as k
-from hanafuda_env.games.koikoi.odds import RISES, any_among, find_rises, rise_odds
-from hanafuda_env.games.koikoi.outlook import OPPONENT_TAKES, rate_cards
 from hanafuda_env.games.koikoi.scoring import round_month, stop_points, yaku_total
-from hanafuda_env.games.koikoi.standing import if_round_goes_to, prospects
-from hanafuda_env.games.koikoi.state import STATE, opponent
-
-PASSES_A_CAPTURE = 0.1  # how often a player with a contested capture throws another card away instead
+from hanafuda_env.games.koikoi.state import opponent
+from hanafuda_env.games.koikoi.strategy.card_ratings import OPPONENT_TAKES
+from hanafuda_env.games.koikoi.strategy.match_prospects import if_round_goes_to
+from hanafuda_env.games.koikoi.strategy.yaku_odds import RISES, any_among, find_rises, rise_odds
 
 
 @compiled
@@ -92,51 +89,3 @@ def rate_calls(state: State, rules: Rules, out: Array) -> None:
         still_open *= 1 - chance
     exhausted = if_round_goes_to(state, rules, seat, state.dealer, float(rules.exhausted_points))
     out[k.KOIKOI] = value + still_open * exhausted
-
-
-@interface.supplies(interface.rate, STATE)
-def rate(state: State, rules: Rules, out: Array) -> None:
-    if state.phase == k.DECIDE:
-        rate_calls(state, rules, out)
-    elif state.phase == k.LUCKY:
-        out[k.STOP] = 0.0
-    else:
-        rate_cards(state, rules, out)
-
-
-@interface.supplies(interface.plausibility, STATE)
-def plausibility(state: State, seat: int) -> float:
-    """A player who throws a card away seldom holds a match for the field, unless nobody else can take it."""
-    other = opponent(seat)
-    hand = state.hands[other]
-    elsewhere = ~(hand | state.field | state.captures[0] | state.captures[1])
-    weight = 1.0
-    passed = state.passed_over[other]
-    while passed:
-        month = month_mates(first(passed))
-        passed &= ~month
-        weight *= PASSES_A_CAPTURE if hand & month and elsewhere & month else 1.0
-    return weight
-
-
-@interface.supplies(interface.evaluate, STATE)
-def evaluate(state: State, rules: Rules, seat: int) -> float:
-    other = opponent(seat)
-    if state.status != PLAYING:
-        rounds_left = state.rounds - state.round - 1 if state.status == ROUND_OVER else 0
-        lead = float(state.scores[seat] - state.scores[other])
-        return prospects(rules, lead, rounds_left, 1.0 if state.next_dealer == seat else -1.0)
-    # Mid-round: each side wins the round in proportion to its chance of a rise.
-    rises = blank(RISES)
-    find_rises(state, rules, rises)
-    weight = value = 0.0
-    nobody = 1.0
-    for side in range(2):
-        chance, rise = rise_odds(rises, side, state.hand_sizes[side])
-        total = state.totals[side] + int(rise + 0.5)
-        points = stop_points(rules, total, state.calls[side], state.calls[opponent(side)], side, None)
-        value += chance * if_round_goes_to(state, rules, seat, side, float(points))
-        weight += chance
-        nobody *= 1 - chance
-    exhausted = if_round_goes_to(state, rules, seat, state.dealer, float(rules.exhausted_points))
-    return nobody * exhausted + (1 - nobody) * value / (weight + 1e-9)

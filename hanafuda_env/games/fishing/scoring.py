@@ -1,4 +1,4 @@
-"""Yaku that are a number of cards out of a set: their compiled table, and what captures make of it."""
+"""What captures score: card points, and the yaku that are a number of cards out of a set."""
 
 from collections.abc import Iterable, Sequence
 from typing import Any
@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from hanafuda_env.cards import from_bits, to_bits
+from hanafuda_env.cards import DECK, from_bits, to_bits
 from hanafuda_env.core.yaku import Yaku
 from hanafuda_env.engine.bits import count, first, only, rest
 from hanafuda_env.engine.jit import Array, Log, compiled, kernel
@@ -30,25 +30,31 @@ SETS = np.dtype(
 )
 
 Sets = Any  # a record of SETS
+Classes = tuple[tuple[int, int], ...]  # a number of points, and the set of the cards worth that
 
 
-def compile_sets(yaku: Sequence[Yaku]) -> NDArray[np.void]:
-    table, names = np.zeros(1, SETS), [one.name for one in yaku]
-    table["how_many"] = len(yaku)
-    for index, one in enumerate(yaku):
-        replaced = [names.index(name) for name in one.replaces]
-        columns = {
-            "cards": to_bits(one.cards),
-            "need": one.needed,
-            "points": one.points,
-            "replaces": to_bits(replaced),
-            "rise": max(0, one.points - max((yaku[other].points for other in replaced), default=0)),
-            "each_further": getattr(one, "each_further", 0),
-            "further": to_bits(one.cards),
-        }
-        for name, value in columns.items():
-            table[name][0, index] = value
-    return table
+def classes_of(points: Sequence[int]) -> Classes:
+    return tuple(
+        (worth, to_bits(card for card, own in enumerate(points) if own == worth))
+        for worth in sorted(set(points) - {0})
+    )
+
+
+CARD_POINTS = np.array([card.points for card in DECK])
+_USUAL = classes_of(CARD_POINTS.tolist())
+
+
+@compiled
+def points_by(classes: Classes, cards: int) -> int:
+    total = 0
+    for points, worth_that in classes:
+        total += points * count(cards & worth_that)
+    return total
+
+
+@compiled
+def card_points(cards: int) -> int:
+    return points_by(_USUAL, cards)
 
 
 @compiled
@@ -96,8 +102,8 @@ def _list_sets(sets: Array, cards: int, prices: Array) -> int:
     return sets_held(sets[0], cards)
 
 
-def name_sets(yaku: Sequence[Yaku], table: NDArray[np.void], cards: Iterable[int]) -> dict[str, int]:
-    """The yaku that cards make, with their points. `table` is a game's compiled rules."""
+def name_sets(yaku: Sequence[Yaku], compiled_rules: NDArray[np.void], cards: Iterable[int]) -> dict[str, int]:
+    """The yaku that cards make, with their points."""
     prices = np.empty(MAX_SETS, np.int64)
-    held = _list_sets(table["sets"], to_bits(cards), prices)
+    held = _list_sets(compiled_rules["sets"], to_bits(cards), prices)
     return {yaku[index].name: int(prices[index]) for index in from_bits(held)}

@@ -29,24 +29,24 @@ RISES = np.dtype(
 
 def _binomial() -> Array:
     """[turns left, cards to be had, cards got]: the chance of getting exactly that many."""
-    table = np.zeros((HAND_SIZE + 1, CARDS + 1, CARDS + 1), np.float32)
+    chances = np.zeros((HAND_SIZE + 1, CARDS + 1, CARDS + 1), np.float32)
     for turns in range(HAND_SIZE + 1):
         each = CAPTURES_A_TURN * turns / (CARDS - 2 * CAPTURES_A_TURN * (HAND_SIZE - turns))
         for free in range(CARDS + 1):
-            table[turns, free, : free + 1] = [
+            chances[turns, free, : free + 1] = [
                 math.comb(free, got) * each**got * (1 - each) ** (free - got) for got in range(free + 1)
             ]
-    return table
+    return chances
 
 
 def _hypergeometric() -> Array:
     """[unseen cards, cards looked at, wanted cards]: the chance of finding at least one."""
-    table = np.zeros((CARDS + 1, HAND_SIZE + 2, 5), np.float32)
-    for unseen, looked_at, wanted in np.ndindex(table.shape):
+    chances = np.zeros((CARDS + 1, HAND_SIZE + 2, 5), np.float32)
+    for unseen, looked_at, wanted in np.ndindex(chances.shape):
         if max(looked_at, wanted) <= unseen:
             none = math.comb(unseen - wanted, looked_at) / math.comb(unseen, looked_at)
-            table[unseen, looked_at, wanted] = 1 - none
-    return table
+            chances[unseen, looked_at, wanted] = 1 - none
+    return chances
 
 
 EXACTLY = _binomial()

@@ -4,8 +4,9 @@ from hanafuda_env.engine.bits import count, months_with
 from hanafuda_env.engine.jit import Log, Rules, State, compiled
 from hanafuda_env.engine.log import emit
 from hanafuda_env.engine.state import NOBODY, seat_after
-from hanafuda_env.games.fishing import turns as t
-from hanafuda_env.games.fishing.sets import report_sets
+from hanafuda_env.games.fishing import play as fishing
+from hanafuda_env.games.fishing.scoring import report_sets
+from hanafuda_env.games.fishing.state import HELD, TALLIED
 from hanafuda_env.games.hachihachi import state as h
 from hanafuda_env.games.hachihachi.teyaku import can_escape, teyaku_kan
 
@@ -18,19 +19,19 @@ def in_points(state: State, rules: Rules, kan: int) -> int:
 @compiled
 def collect(state: State, seat: int, each: int, reason: int, log: Log) -> None:
     if each:
-        t.collect(state, seat, each)
-        emit(log, t.TALLIED, seat, 0, each, reason)
+        fishing.collect(state, seat, each)
+        emit(log, TALLIED, seat, 0, each, reason)
 
 
 @compiled
 def close(state: State, log: Log) -> None:
     state.waiting[0], state.waiting[1] = state.carried[0], state.carried[1]
-    t.report_scores(state, log)
+    fishing.report_scores(state, log)
 
 
 @compiled
 def win_outright(state: State, rules: Rules, seat: int, ending: int, kan: int, log: Log) -> None:
-    t.end_round(state, seat, ending, log)
+    fishing.end_round(state, seat, ending, log)
     collect(state, seat, in_points(state, rules, kan), h.SPECIAL, log)
     close(state, log)
 
@@ -38,7 +39,7 @@ def win_outright(state: State, rules: Rules, seat: int, ending: int, kan: int, l
 @compiled
 def collect_dekiyaku(state: State, rules: Rules, seat: int, ending: int, log: Log) -> None:
     each = in_points(state, rules, state.dekiyaku[seat])
-    report_sets(rules.sets, t.HELD, seat, state.captures[seat], 0, log)
+    report_sets(rules.sets, HELD, seat, state.captures[seat], 0, log)
     if ending != h.BY_SHOUBU:
         collect(state, seat, each // 2, h.FOR_HALF, log)
         return
@@ -48,7 +49,7 @@ def collect_dekiyaku(state: State, rules: Rules, seat: int, ending: int, log: Lo
         caller, spared = (one, other) if state.sages[one] else (other, one)
         state.scores[caller] -= each
         state.scores[spared] += each
-        emit(log, t.TALLIED, caller, 0, 2 * each, h.PAYS_BOTH)
+        emit(log, TALLIED, caller, 0, 2 * each, h.PAYS_BOTH)
 
 
 @compiled
@@ -61,7 +62,7 @@ def collect_bonuses(state: State, rules: Rules, seat: int, log: Log) -> None:
 
 @compiled
 def pay_round(state: State, rules: Rules, winner: int, ending: int, log: Log) -> None:
-    t.end_round(state, winner, ending, log)
+    fishing.end_round(state, winner, ending, log)
     for seat in range(h.SEATS):
         collect(
             state, seat, in_points(state, rules, teyaku_kan(rules, state.teyaku[seat])), h.FOR_TEYAKU, log
@@ -70,7 +71,7 @@ def pay_round(state: State, rules: Rules, winner: int, ending: int, log: Log) ->
         if ending == h.BY_POINTS:
             change = (state.points[seat] - h.PAR) * state.multiplier
             state.scores[seat] += change
-            emit(log, t.TALLIED, seat, 0, change, h.FOR_POINTS)
+            emit(log, TALLIED, seat, 0, change, h.FOR_POINTS)
         elif seat == winner or ending == h.RAN_OUT:
             collect_dekiyaku(state, rules, seat, ending, log)
     for seat in range(h.SEATS * rules.diving_and_escape):
