@@ -15,7 +15,7 @@ from loopback import two_nodes
 import hanafuda_agents
 from hanafuda_agents.jobs.cluster import Cluster, connected
 from hanafuda_training.config.loading import load_config
-from hanafuda_training.learners.registry import LEARNERS
+from hanafuda_training.learners.base import make_learner
 
 Work = Callable[[Cluster | None], object]
 
@@ -27,7 +27,7 @@ def arena(agent: str, matches: int, cluster: Cluster | None) -> object:
 
 def updates(name: str, count: int, overrides: dict[str, object]) -> Work:
     config = load_config(name, {"threads": 1, **overrides})
-    learner = LEARNERS[config.method](config, False)
+    learner = make_learner(config)
 
     def work(cluster: Cluster | None) -> None:
         learner.cluster = cluster

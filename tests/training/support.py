@@ -35,6 +35,9 @@ TD = AFTERSTATES | {
     "learner": "td",
     "td": {"num_envs": 16, "rollout": 16, "minibatch": 64, "lengths": [1, 3]},
 }
+SMALL = {"num_envs": 16, "rollout": 16, "minibatch": 64}
+MMD = TINY | {"learner": "mmd", "mmd": SMALL}
+DMC = TINY | {"learner": "dmc", "reward": "points", "dmc": SMALL | {"round_discount": 0}}
 
 
 def train(out, overrides=None, resume=False, config=TINY):

@@ -16,12 +16,14 @@ def choose_device(name: str) -> torch.device:
 
 
 def device_for(config: Config) -> torch.device:
-    return choose_device("cpu" if config.network.kind == "afterstates" else config.device)
+    return choose_device("cpu" if config.network.traits.cpu_only else config.device)
 
 
 def choose_precision(config: Config, device: torch.device) -> torch.dtype:
     """`auto` is bfloat16 on a CPU with instructions for it. Without them it would be far slower."""
     name = config.precision
+    if config.network.traits.cpu_only:
+        return torch.float32
     # bfloat16 cannot hold the afterstates' codes, and the user's code may not expect it.
     if config.observation_version or (config.has_users_code and name == "auto"):
         return torch.float32

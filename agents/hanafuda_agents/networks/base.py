@@ -23,6 +23,9 @@ class BuiltInNetwork(nn.Module):
     def check_weights(self, source: str) -> None:
         """Refuse weights, just loaded from `source`, that it could not compute with."""
 
+    def prepare_for_cloning(self) -> None:
+        """Get ready to have its logits fitted to recorded moves."""
+
 
 @functools.cache
 def _class_of(kind: str) -> type[BuiltInNetwork]:

@@ -14,7 +14,7 @@ from hanafuda_app.commands.common.options import (
 )
 
 if TYPE_CHECKING:
-    from hanafuda_training.run.train import Run
+    from hanafuda_training.run.result import Run
 
 
 def train(

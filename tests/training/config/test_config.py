@@ -1,3 +1,6 @@
+import subprocess
+import sys
+
 import pytest
 import torch
 
@@ -6,6 +9,7 @@ from hanafuda_app.commands.common.set_option import read_settings
 from hanafuda_env import HanafudaError
 from hanafuda_training.config.loading import bundled_configs, load_config
 from hanafuda_training.devices import choose_device
+from tests.agents.support import environment
 from tests.training.support import TINY, train
 
 TEXT = 'steps = 5\nreward = "points"\n\n[ppo]\nnum_envs = 4\n'
@@ -112,3 +116,10 @@ def test_without_a_gpu_cuda_is_refused_and_auto_is_the_cpu(tmp_path, monkeypatch
         train(tmp_path / "run", {"device": "cuda"})
     assert not (tmp_path / "run").exists()
     assert choose_device("auto").type == "cpu"
+
+
+def test_a_config_is_checked_without_importing_torch():
+    code = "from hanafuda_training.config.loading import load_config; load_config('td')"
+    code += "; import sys; print('torch' in sys.modules)"
+    done = subprocess.run([sys.executable, "-c", code], env=environment(), capture_output=True, text=True)
+    assert done.stdout == "False\n", done.stderr

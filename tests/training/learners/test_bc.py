@@ -9,9 +9,10 @@ from hanafuda_agents.analysis.agreement import Agreement
 from hanafuda_agents.tournament.rows import Pair
 from hanafuda_env import Game, HanafudaError, read_records
 from hanafuda_training.config.loading import load_config
-from hanafuda_training.learners.bc_dataset import read_lessons
+from hanafuda_training.learners.bc_dataset import read_datasets
+from hanafuda_training.run.result import Results
 from hanafuda_training.sweeps.plans import Cell
-from hanafuda_training.sweeps.summaries import Finished, Sweep, means_of
+from hanafuda_training.sweeps.summaries import Sweep, means_of
 from tests.support import play
 from tests.training.support import AFTERSTATES, TD, TINY, curves, interrupted, train, weights
 
@@ -25,16 +26,16 @@ def records(tmp_path_factory):
 
 @pytest.fixture
 def config(records):
-    table = {"records": str(records), "agents": "Easy", "minibatch": 8}
-    return TINY | {"learner": "bc", "bc": table}
+    section = {"records": str(records), "agents": "Easy", "minibatch": 8}
+    return TINY | {"learner": "bc", "bc": section}
 
 
-def lessons(config, overrides=None):
+def datasets(config, overrides=None):
     loaded = load_config(config, overrides)
-    return read_lessons(loaded.setup(), loaded.bc)
+    return read_datasets(loaded.setup(), loaded.bc)
 
 
-def test_a_clone_makes_its_teachers_moves_in_matches_that_it_did_not_see(config, tmp_path):
+def test_a_clone_makes_the_recorded_agents_moves_in_matches_that_it_did_not_see(config, tmp_path):
     untrained = train(tmp_path / "a", {"bc.learning_rate": 0, "bc.final_learning_rate": 0}, config=config)
     run = train(
         tmp_path / "b", {"steps": 30_000, "bc.minibatch": 128, "bc.learning_rate": 0.01}, config=config
@@ -47,28 +48,28 @@ def test_a_clone_makes_its_teachers_moves_in_matches_that_it_did_not_see(config,
 def test_a_sweep_of_clones_reports_their_unseen_moves():
     pair, cell = Pair("learner", "easy", 4, 0.5, 0.1, 0.9, 0), Cell(values={})
     runs = [
-        Finished(1, [pair], {"plays": Agreement(hits, 8, 0, 1), "picks": Agreement(1, 2, 0, 1)})
+        Results(1, [pair], {"plays": Agreement(hits, 8, 0, 1), "picks": Agreement(1, 2, 0, 1)})
         for hits in (4, 6)
     ]
     assert re.search(r"unseen moves(.|\n)* 60\.0%", repr(Sweep(None, means_of(cell, runs), [])))
 
 
 def test_no_deal_is_both_learnt_and_held_out(config):
-    learnt, unseen, matches = lessons(config)
+    learnt, unseen, matches = datasets(config)
     assert len(matches) == 30
     assert {deck.tobytes() for deck in learnt.states["deck"]}.isdisjoint(map(bytes, unseen.states["deck"]))
-    assert lessons(config, {"seed": 5})[2] == matches
-    assert lessons(config, {"bc.held_out": 0})[2] == []
+    assert datasets(config, {"seed": 5})[2] == matches
+    assert datasets(config, {"bc.held_out": 0})[2] == []
 
 
-def test_the_lessons_are_the_named_agents_choices_with_its_result(config, records):
+def test_the_dataset_is_the_named_agents_choices_with_its_result(config, records):
     expected = []
     for record in read_records(records):
         seat = record.info["agents"].index("easy")
         result = np.sign(record.scores[seat] - record.scores[1 - seat])
         for action, game in zip(record.actions, record.replay(), strict=False):
             expected += [(action, result)] * (game.player == seat and len(game.legal_actions()) > 1)
-    learnt = lessons(config, {"bc.held_out": 0})[0]
+    learnt = datasets(config, {"bc.held_out": 0})[0]
     assert list(zip(learnt.actions, learnt.results, strict=True)) == expected
 
 
@@ -83,8 +84,8 @@ def test_an_unfinished_match_teaches_moves_but_no_result(config, tmp_path):
 
 def test_records_from_a_windows_editor_teach_the_same(config, records, tmp_path):
     (tmp_path / "saved.jsonl").write_bytes(codecs.BOM_UTF8 + records.read_bytes().replace(b"\n", b"\r\n\r\n"))
-    saved = lessons(config, {"bc.records": [tmp_path / "saved.jsonl"]})[0]
-    assert saved.actions.tolist() == lessons(config)[0].actions.tolist()
+    saved = datasets(config, {"bc.records": [tmp_path / "saved.jsonl"]})[0]
+    assert saved.actions.tolist() == datasets(config)[0].actions.tolist()
 
 
 def test_an_interrupted_run_resumes_as_if_unbroken_unless_the_records_have_changed(config, records, tmp_path):

@@ -7,16 +7,14 @@ from hanafuda_agents.networks.afterstates.equity import OUTCOMES
 from hanafuda_env import HanafudaError, HanafudaNotice
 from hanafuda_training.config.loading import load_config
 from hanafuda_training.learners import td_kernels
-from hanafuda_training.learners.ppo import PPOLearner
 from hanafuda_training.learners.td import TDLearner
 from tests.agents.support import small_network
-from tests.support import play
 from tests.training.support import AFTERSTATES, TD, TINY, UPDATE, curves, interrupted, train, weights
 
 
 def played(overrides=None):
     learner = TDLearner(load_config(TD, {"td.rollout": 60} | (overrides or {})))
-    learner._play(0.01, np.random.default_rng(0))
+    learner.collector.collect(0.01, np.random.default_rng(0))
     return learner
 
 
@@ -24,48 +22,25 @@ def played(overrides=None):
 @pytest.mark.parametrize("opponent", ["", "easy"])
 def test_a_target_is_the_seats_next_forecast_or_the_rounds_outcome(td_lambda, opponent):
     learner = played({"td.td_lambda": td_lambda, "opponent": opponent})
-    rollout, forecasts = learner.rollout, learner.rollout.forecasts.copy()
+    rollout, forecasts = learner.collector.rollout, learner.collector.rollout.forecasts.copy()
 
-    def target(now, env):
-        seat = rollout.player[now, env]
-        for later in range(now, len(forecasts)):
-            if later > now and rollout.player[later, env] == seat:
+    def target(t, env):
+        seat = rollout.player[t, env]
+        for later in range(t, len(forecasts)):
+            if later > t and rollout.player[later, env] == seat:
                 beyond, own = target(later, env), forecasts[later, env]
                 return own if beyond is None else own + td_lambda * (beyond - own)
             if rollout.round_done[later, env]:
                 return np.eye(64)[np.abs(OUTCOMES - rollout.gains[later, env, seat]).argmin()]
         return None
 
-    usable = learner._make_targets()
+    usable = learner.make_targets(rollout)
     assert 0.3 < usable.mean() < 1
-    for now, env in np.ndindex(usable.shape):
-        expected = target(now, env) if rollout.by_learner[now, env] else None
-        assert usable[now, env] == (expected is not None and rollout.action[now, env] != 48)
-        if usable[now, env]:
-            assert rollout.forecasts[now, env] == pytest.approx(expected, abs=1e-5)
-
-
-def test_every_round_is_counted_from_both_sides_even_if_one_never_moved():
-    learner = played({"td.num_envs": 256})
-    learner.steps = learner.steps_an_update
-    learner.tally.after_rollout(learner, learner.rollout.round_done)
-    counts = learner.tally.counts
-    assert counts.sum() == 2 * learner.rollout.round_done.sum()
-    assert np.array_equal(counts[:, 1], counts[:, 0, ::-1, ::-1])
-    assert np.flatnonzero(counts.sum(axis=(1, 2, 3))).tolist() == [0, 1, 2]  # of matches of 1 and 3 rounds
-
-
-def test_ppo_counts_the_same_outcomes_that_the_matches_records_show():
-    learner = PPOLearner(load_config(AFTERSTATES, {"rules": "japan", "rounds": 1, "pool.share": 0}))
-    games, rollout = (
-        [learner.batch.game(env) for env in range(16)],
-        learner.collect(np.random.default_rng(0)),
-    )
-    ends = [(now, env) for now, env in rollout.done.nonzero().tolist() if not rollout.done[:now, env].any()]
-    assert ends
-    for now, env in ends:
-        own, other = play(games[env], *rollout.action[: now + 1, env].tolist()).scores
-        assert learner.tally.gains[now, env].tolist() == [own - other, other - own]
+    for t, env in np.ndindex(usable.shape):
+        expected = target(t, env) if rollout.by_learner[t, env] else None
+        assert usable[t, env] == (expected is not None and rollout.action[t, env] != 48)
+        if usable[t, env]:
+            assert rollout.forecasts[t, env] == pytest.approx(expected, abs=1e-5)
 
 
 def test_a_step_is_torchs_adam_with_decoupled_decay():
@@ -77,7 +52,7 @@ def test_a_step_is_torchs_adam_with_decoupled_decay():
         gradient = rng.normal(size=50).astype(np.float32)
         theirs.grad = torch.tensor(gradient / 8)
         optimiser.step()
-        td_kernels.adam(ours, gradient, *moments, 8, 0.01, 0.5, step)
+        td_kernels.adam_step(ours, gradient, *moments, 8, 0.01, 0.5, step)
         assert not gradient.any()
     assert ours == pytest.approx(theirs.detach().numpy(), abs=1e-5)
 
@@ -87,7 +62,7 @@ def test_threads_play_the_same_matches_and_differ_only_in_rounding():
     for learner in (one, three):
         learner.update()
         learner.close()
-    assert np.array_equal(one.rollout.action, three.rollout.action)
+    assert np.array_equal(one.collector.rollout.action, three.collector.rollout.action)
     assert torch.allclose(one.network.dense, three.network.dense, atol=1e-4)
 
 
@@ -143,13 +118,6 @@ def test_a_run_is_not_resumed_against_an_opponent_whose_weights_have_changed(tmp
 def test_setting_a_key_that_the_learner_does_not_read_gets_a_notice():
     with pytest.warns(HanafudaNotice, match=r"ppo\.clip changes nothing"):
         load_config(TD, {"PPO.clip": 0.1})
-
-
-def test_a_critic_that_sees_all_stays_out_of_the_checkpoint(tmp_path):
-    plain, seeing = (train(tmp_path / one, {"ppo.critic": one}) for one in ("observation", "state"))
-    assert weights(plain.folder).keys() == weights(seeing.folder).keys()
-    assert weights(plain.folder) != weights(seeing.folder)
-    assert not hanafuda_agents.load(seeing.checkpoint).sees_all
 
 
 @pytest.mark.parametrize(

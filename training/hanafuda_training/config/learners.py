@@ -1,5 +1,12 @@
-"""The config's tables for the learners. docs/training.md lists their keys from here."""
+"""The list of learners, and the config sections that they read.
 
+A new learner is a subclass of `learners.base.Learner` in a file of its own, and a line in LEARNERS. If it has
+settings of its own, their class goes here too. This file does not import torch, so that a bad config is
+refused at once. docs/reference/training.md lists the sections' keys from here.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, JsonValue, model_validator
@@ -13,6 +20,7 @@ MAX_STEPS = 10**12
 
 
 def key(default: Any, description: str, low: float | None = None, high: float | None = None) -> Any:
+    """A key of a config, with the limits of its value."""
     return Field(default, description=description, ge=low, le=high)
 
 
@@ -31,7 +39,7 @@ Texts = Annotated[
 ]
 
 
-class Rollouts(Schema):
+class RolloutSettings(Schema):
     num_envs: Whole = key(2048, "matches played at once", 1, 100_000)
     rollout: Whole = key(32, "decisions in each match between updates", 4, 10_000)
 
@@ -42,14 +50,16 @@ class Rollouts(Schema):
         return self
 
 
-class Descent(Schema):
+class AdamSettings(Schema):
     minibatch: Whole = key(2048, "decisions in one gradient step", 2, 1_000_000)
     learning_rate: Number = key(2e-3, "Adam's rate at the start", 0, 1)
     final_learning_rate: Number = key(5e-5, "the rate at the end; it moves there in a line", 0, 1)
     max_grad_norm: Number = key(1.0, "gradients are scaled down to this norm", 0.001, 1000)
 
 
-class FromReturns(Descent, Rollouts):
+class ReturnSettings(AdamSettings, RolloutSettings):
+    """Of a learner that fits the discounted returns of its rollouts."""
+
     epochs: Whole = key(1, "passes over each rollout", 1, 100)
     gamma: Number = key(1.0, "discount from a seat's decision to its next", 0, 1)
     round_discount: Number = key(
@@ -58,13 +68,13 @@ class FromReturns(Descent, Rollouts):
     reward_scale: Number = key(1.0, "rewards are multiplied by this; about 0.1 suits `points`", 1e-6, 1000)
 
 
-class PolicyGradient(FromReturns):
+class PolicyGradientSettings(ReturnSettings):
     clip: Number = key(0.2, "how far an update may move an action's probability ratio from 1", 0.001, 10)
     value_weight: Number = key(0.5, "the value loss's weight", 0, 100)
     gae_lambda: Number = key(0.65, "GAE's lambda, along each seat's own decisions", 0, 1)
 
 
-class PPO(PolicyGradient):
+class PPO(PolicyGradientSettings):
     entropy: Number = key(0.05, "the entropy bonus's weight at the start", 0, 10)
     final_entropy: Number = key(0.02, "its weight at the end; it moves there in a line", 0, 10)
     sharpening: Number = key(0.2, "the last share of the run, in which `entropy` is a penalty instead", 0, 1)
@@ -79,21 +89,21 @@ class Pool(Schema):
     share: Number = key(0.125, "the share of the matches that are against a past self", 0, 1)
 
 
-class MMD(PolicyGradient):
+class MMD(PolicyGradientSettings):
     magnet: Number = key(0.05, "the weight of the divergence from the magnet, at the start", 0, 10)
     final_magnet: Number = key(0.0, "its weight at the end; it moves there in a line", 0, 10)
     magnet_every: Whole = key(0, "decisions between moves of the magnet; 0 keeps it uniform", 0, MAX_STEPS)
     proximity: Number = key(0.1, "the weight of the divergence from the policy that played", 0, 100)
 
 
-class DMC(FromReturns):
+class DMC(ReturnSettings):
     num_envs: Whole = key(256, "matches played at once", 1, 100_000)
     rollout: Whole = key(256, "decisions in each match between updates", 4, 10_000)
     epsilon: Number = key(0.05, "the share of the moves that are made at random", 0, 1)
     logit_worth: Number = key(0.05, "the return that a unit of the network's logits stands for", 1e-6, 1000)
 
 
-class TD(Rollouts):
+class TD(RolloutSettings):
     minibatch: Whole = key(4096, "decisions in one gradient step", 2, 1_000_000)
     learning_rate: Number = key(3e-3, "Adam's rate at the start", 0, 1)
     final_learning_rate: Number = key(1e-5, "the rate at the end; it moves there in a line", 0, 1)
@@ -108,7 +118,7 @@ class TD(Rollouts):
     )
 
 
-class BC(Descent):
+class BC(AdamSettings):
     minibatch: Whole = key(256, "decisions in one gradient step", 2, 1_000_000)
     records: Texts = key((), "files of match records")
     agents: Texts = key((), "whose moves to learn, as the records name them; by default everybody's")
@@ -116,6 +126,39 @@ class BC(Descent):
     value_weight: Number = key(0.1, "the weight of the loss on the match's result", 0, 100)
 
 
-class Custom(Rollouts):
+class Custom(RolloutSettings):
     epsilon: Number = key(0.0, "the share of the moves that are made at random", 0, 1)
     options: Options = key({}, "keyword arguments for your learner")
+
+
+@dataclass(frozen=True)
+class LearnerKind:
+    learner: str  # its class, as module:name within learners/
+    sections: Mapping[str, type[Schema]]  # those that it reads, by name
+    plays_rollouts: bool = True  # if not, it takes no opponent and no cluster
+    needs_forecasts: bool = False  # it trains only a network that forecasts rounds
+    refuses_forecasts: str = ""  # why it cannot train such a network, as it follows "The KIND network"
+
+
+LEARNERS = {
+    "ppo": LearnerKind("ppo:PPOLearner", {"ppo": PPO, "pool": Pool}),
+    "td": LearnerKind("td:TDLearner", {"td": TD}, needs_forecasts=True),
+    "mmd": LearnerKind("mmd:MMDLearner", {"mmd": MMD}),
+    "dmc": LearnerKind(
+        "dmc:DMCLearner",
+        {"dmc": DMC},
+        refuses_forecasts="has no action values for dmc to fit. "
+        'Its Monte Carlo learner is learner = "td" with td.td_lambda = 1.',
+    ),
+    "bc": LearnerKind("bc:BCLearner", {"bc": BC}, plays_rollouts=False),
+}
+USERS_LEARNER = LearnerKind("custom:CustomLearner", {"custom": Custom})  # for any module:attribute
+SECTIONS = {
+    name: section for kind in (*LEARNERS.values(), USERS_LEARNER) for name, section in kind.sections.items()
+}
+
+
+def unread_prefixes(learner: object) -> tuple[str, ...]:
+    """How the dotted keys begin that mean nothing to the learner of this name."""
+    kind = LEARNERS.get(str(learner).strip().lower(), USERS_LEARNER)
+    return tuple(f"{name}." for name in SECTIONS if name not in kind.sections)

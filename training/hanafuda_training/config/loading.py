@@ -10,7 +10,8 @@ from hanafuda_env.core.rules import Rules
 from hanafuda_env.support.errors import HanafudaError, HanafudaNotice, brief, unknown
 from hanafuda_env.support.files import as_path, is_file, read_toml
 from hanafuda_env.support.schema import check_format, tidy_keys
-from hanafuda_training.config.schema import CONFIG_FORMAT, Config, unread_tables
+from hanafuda_training.config.learners import unread_prefixes
+from hanafuda_training.config.schema import CONFIG_FORMAT, Config
 
 CONFIG_NAME = "config.toml"
 MAX_NESTING = 8
@@ -36,9 +37,9 @@ def find_config(source: object) -> Path:
     raise HanafudaError(f"{unknown('config', str(path), bundled)} Or give a TOML file's path.")
 
 
-def _with(table: Mapping[str, Any], path: list[str], value: Any) -> dict[str, Any]:
-    """A copy of `table` with one value set. A table is merged into the one that it meets."""
-    changed = tidy_keys(table)
+def _with_value(written: Mapping[str, Any], path: list[str], value: Any) -> dict[str, Any]:
+    """A copy of `written` with one value set. A section is merged into the one that it meets."""
+    changed = tidy_keys(written)
     ((key, _),) = tidy_keys({path[0]: None}).items()
     inner = changed.get(key, {})
     if len(path) > 1:
@@ -46,7 +47,7 @@ def _with(table: Mapping[str, Any], path: list[str], value: Any) -> dict[str, An
             inner = {"preset": inner} if not is_file(inner) else read_toml(as_path(inner))
         elif isinstance(inner, Rules):
             inner = inner.to_dict()
-        changed[key] = _with(inner if isinstance(inner, Mapping) else {}, path[1:], value)
+        changed[key] = _with_value(inner if isinstance(inner, Mapping) else {}, path[1:], value)
     elif isinstance(value, Mapping) and isinstance(inner, Mapping):
         changed[key] = tidy_keys(inner) | tidy_keys(value)
     else:
@@ -65,33 +66,34 @@ def read_config(source: object) -> tuple[dict[str, Any], str]:
     if isinstance(source, Mapping):
         return tidy_keys(source), "config"
     path = find_config(source)
-    table = tidy_keys(read_toml(path))
-    if isinstance(table.get("rules"), str) and is_file(path.parent / table["rules"]):
-        table["rules"] = path.parent / table["rules"]
-    return table, str(source)
+    written = tidy_keys(read_toml(path))
+    if isinstance(written.get("rules"), str) and is_file(path.parent / written["rules"]):
+        written["rules"] = path.parent / written["rules"]
+    return written, str(source)
 
 
 def load_config(source: object, overrides: Mapping[str, Any] | None = None) -> Config:
     """A validated, resolved config. Overrides have dotted keys, such as `ppo.clip`."""
-    table, name = read_config(source)
-    if table.pop("sweep", None) is not None:
+    written, name = read_config(source)
+    if written.pop("sweep", None) is not None:
         notice = f"This is one run of {name}. Its [sweep] table is for hanafuda sweep."
         warnings.warn(notice, HanafudaNotice, stacklevel=3)
-    return resolve(table, name, overrides)
+    return resolve(written, name, overrides)
 
 
-def resolve(table: dict[str, Any], name: str, overrides: Mapping[str, Any] | None) -> Config:
-    check_format(name, table.get("format", CONFIG_FORMAT), CONFIG_FORMAT)
+def resolve(written: dict[str, Any], name: str, overrides: Mapping[str, Any] | None) -> Config:
+    """The config from what `read_config` gave, without its [sweep] section."""
+    check_format(name, written.get("format", CONFIG_FORMAT), CONFIG_FORMAT)
     if not isinstance(overrides, Mapping | None):
         raise HanafudaError(f"overrides is a dict of dotted keys and values, not {brief(overrides)}.")
     for key, value in (overrides or {}).items():
         parts = str(key).split(".")
         if len(parts) > MAX_NESTING:
             raise HanafudaError(f"The key {brief(key)} has more than {MAX_NESTING} parts.")
-        table = _with(table, parts, _with_paths_as_text(value))
-    check_format(name, table.get("format", CONFIG_FORMAT), CONFIG_FORMAT)
-    _find_misplaced(table, name)
-    config = Config.parse(table, name)
+        written = _with_value(written, parts, _with_paths_as_text(value))
+    check_format(name, written.get("format", CONFIG_FORMAT), CONFIG_FORMAT)
+    _refuse_unknown_keys(written, name)
+    config = Config.parse(written, name)
     for key in (str(one).strip().lower() for one in overrides or {}):
         if reason := _why_unread(key, config):
             warnings.warn(f"{key} changes nothing, since {reason}.", HanafudaNotice, stacklevel=4)
@@ -102,18 +104,18 @@ def resolve(table: dict[str, Any], name: str, overrides: Mapping[str, Any] | Non
 
 
 def _why_unread(key: str, config: Config) -> str | None:
-    if key.startswith(unread_tables(config.learner)):
+    if key.startswith(unread_prefixes(config.learner)):
         return f"the learner is {config.learner}"
     if key in ("network.width", "network.layers", "network.worths") and not config.network.shape:
         return "your own network gets only network.options"
     return "cpu_seconds is set" if key == "steps" and config.cpu_seconds else None
 
 
-def _find_misplaced(table: Mapping[str, Any], source: str) -> None:
+def _refuse_unknown_keys(written: Mapping[str, Any], source: str) -> None:
     """Suggest from all the keys, so that `learning_rate` leads to `ppo.learning_rate`."""
-    unread = unread_tables(table.get("learner", Config().learner))
+    unread = unread_prefixes(written.get("learner", Config().learner))
     dotted = [key for key in Config().flat() if not key.startswith(unread)]
-    for key in table:
+    for key in written:
         if key not in Config.model_fields:
             names = [one for one in dotted if one.endswith(f".{key}")] or [*Config.model_fields, *dotted]
             hint = f"Unknown key {brief(key)}. Did you mean {names[0]!r}?" if len(names) < 3 else None

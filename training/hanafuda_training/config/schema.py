@@ -1,54 +1,56 @@
-"""The training config: its keys, defaults and limits. docs/training.md lists them from here."""
+"""The training config: its keys, defaults and limits. docs/reference/training.md lists them from here."""
 
 from collections.abc import Callable, Iterable
-from typing import Annotated, Any, Literal, Self
+from typing import TYPE_CHECKING, Annotated, Any, Literal, Self, TypeVar
 
-from pydantic import AfterValidator, model_validator
+from pydantic import AfterValidator, create_model, model_validator
 
-from hanafuda_agents.networks.kinds import KINDS, Shape
+from hanafuda_agents.networks.kinds import KINDS, Kind, Shape
 from hanafuda_agents.user_code import IMPORT_PATH
+from hanafuda_env.core.narrator import joined
 from hanafuda_env.core.rules import MAX_ROUNDS
 from hanafuda_env.core.setup import Setup, make_setup
 from hanafuda_env.support.errors import HanafudaError, one_of
 from hanafuda_env.support.schema import AnyCase, Number, Schema, Whole
 from hanafuda_training.config.learners import (
-    BC,
-    DMC,
+    LEARNERS,
     MAX_STEPS,
-    MMD,
-    PPO,
-    TD,
-    Custom,
+    SECTIONS,
+    USERS_LEARNER,
+    LearnerKind,
     Options,
-    Pool,
+    ReturnSettings,
     Texts,
     key,
 )
 
 CONFIG_FORMAT = 1
-# The tables that each learner reads.
-TABLES = {"ppo": ("ppo", "pool"), **{name: (name,) for name in ("td", "mmd", "dmc", "bc", "custom")}}
+
+Section = TypeVar("Section", bound=Schema)
 
 
-def _ours_or_named(what: str, ours: Iterable[str]) -> Callable[[str], str]:
+def _built_in_or_users(what: str, built_in: Iterable[str]) -> Callable[[str], str]:
     def check(name: str) -> str:
         try:
-            return name.strip() if IMPORT_PATH.fullmatch(name.strip()) else one_of(what, name, ours)
+            return name.strip() if IMPORT_PATH.fullmatch(name.strip()) else one_of(what, name, built_in)
         except HanafudaError as error:
             raise HanafudaError(f"{error} Or name your own as module:attribute.") from None
 
     return check
 
 
-def unread_tables(learner: object) -> tuple[str, ...]:
-    """The prefixes of the keys that mean nothing to a learner."""
-    own = TABLES.get(str(learner).strip().lower(), TABLES["custom"])
-    return tuple(f"{table}." for tables in TABLES.values() if tables != own for table in tables)
+def _describe_choices(built_in: Iterable[str]) -> str:
+    return "".join(f"`{name}`, " for name in built_in) + "or your own as `module:attribute`"
+
+
+def _kinds_that(fit: Callable[[Kind], bool]) -> str:
+    """The setting that a message asks for."""
+    return "network.kind = " + joined([f'"{name}"' for name, kind in KINDS.items() if fit(kind)], "or")
 
 
 class Network(Shape):
-    kind: Annotated[str, AfterValidator(_ours_or_named("network", KINDS))] = key(
-        "tables", "`tables`, `mlp`, `afterstates`, or your own as `module:attribute`"
+    kind: Annotated[str, AfterValidator(_built_in_or_users("network", KINDS))] = key(
+        "tables", _describe_choices(KINDS)
     )
     options: Options = key({}, "keyword arguments for your own, in place of the other keys")
 
@@ -72,7 +74,9 @@ class Evaluation(Schema):
     final_matches: Whole = key(2000, "matches against each", 1, 1_000_000)
 
 
-class Config(Schema):
+class _CommonKeys(Schema):
+    """The keys that stand before the learners' sections."""
+
     format: Whole = key(CONFIG_FORMAT, "the version of this file format")
     game: Annotated[str, AnyCase] = key("koikoi", "the game")
     rules: Any = key(None, "a preset, a rules file's path (from the config's folder) or a table of rules")
@@ -80,8 +84,8 @@ class Config(Schema):
     rounds: Whole | None = key(None, "rounds in a match", 1, MAX_ROUNDS)
     reward: Annotated[Literal["points", "win"], AnyCase] = key("win", "`points` or `win`")
     observation_version: Whole = key(0, "the observation's layout; an `afterstates` network makes it 1")
-    learner: Annotated[str, AfterValidator(_ours_or_named("learner", list(TABLES)[:-1]))] = key(
-        "ppo", "`ppo`, `td`, `mmd`, `dmc`, `bc`, or your own as `module:attribute`"
+    learner: Annotated[str, AfterValidator(_built_in_or_users("learner", LEARNERS))] = key(
+        "ppo", _describe_choices(LEARNERS)
     )
     start: str = key("", "a checkpoint, or `champion`, whose weights to start from")
     opponent: str = key("", "an agent to train against, in place of self-play")
@@ -96,68 +100,88 @@ class Config(Schema):
     threads: Whole = key(2, "threads for play and learning; the weights' last bits depend on it", 1, 256)
     checkpoint_every: Whole = key(1_000_000, "decisions between checkpoints", 1, MAX_STEPS)
     network: Network = Network()
-    ppo: PPO = PPO()
-    pool: Pool = Pool()
-    td: TD = TD()
-    mmd: MMD = MMD()
-    dmc: DMC = DMC()
-    bc: BC = BC()
-    custom: Custom = Custom()
+
+
+if TYPE_CHECKING:  # typed code reads a learner's section through `Config.section`
+    _WithLearners = _CommonKeys
+else:
+    _WithLearners = create_model(
+        "_WithLearners",
+        __base__=_CommonKeys,
+        **{name: (section, section()) for name, section in SECTIONS.items()},
+    )
+
+
+class Config(_WithLearners):
     evaluation: Evaluation = Evaluation()
 
     @property
-    def method(self) -> str:
-        """The learner's name, and its table's: `custom` for the user's own."""
-        return self.learner if self.learner in TABLES else "custom"
+    def learner_kind(self) -> LearnerKind:
+        return LEARNERS.get(self.learner, USERS_LEARNER)
 
     @property
     def has_users_code(self) -> bool:
-        return self.method == "custom" or self.network.kind not in KINDS
+        return self.learner not in LEARNERS or self.network.kind not in KINDS
+
+    def section(self, wanted: type[Section]) -> Section:
+        """The section of this class, or of a subclass, among those that the config's learner reads."""
+        (found,) = self._sections(wanted).values()
+        return found
+
+    def _sections(self, wanted: type[Section]) -> dict[str, Section]:
+        read = {name: getattr(self, name) for name in self.learner_kind.sections}
+        return {name: section for name, section in read.items() if isinstance(section, wanted)}
 
     def setup(self) -> Setup:
         return make_setup(self.game, self.rules, self.players, self.rounds)
 
     def resolved(self) -> "Config":
-        """With the game's defaults filled in, and rules from a file written out."""
+        """Checked as a whole, with the game's defaults filled in, and rules from a file written out."""
         setup = self.setup()
         setup.layouts(self.observation_version)
         version = self.network.version_for(self.observation_version)
-        if self.network.kind != "afterstates":
-            if version and self.network.kind in KINDS:
-                raise HanafudaError(f'Observation version {version} needs network.kind = "afterstates".')
-            if self.learner == "td":
-                raise HanafudaError('The td learner needs network.kind = "afterstates".')
-        elif self.learner == "dmc":
-            raise HanafudaError(
-                "The afterstates network has no action values for dmc to fit. Its Monte Carlo learner is "
-                'learner = "td" with td.td_lambda = 1.'
-            )
-        elif (self.reward, getattr(getattr(self, self.method), "reward_scale", 1)) != ("win", 1):
-            raise HanafudaError(
-                'The afterstates network needs reward = "win", unscaled. For other rewards, set '
-                'network.kind = "tables" and learner = "ppo".'
-            )
-        elif self.device == "cuda":
-            raise HanafudaError('The afterstates network computes on the CPU. Use device = "cpu" or "auto".')
-        by_round = getattr(getattr(self, self.method), "round_discount", 1) == 0
-        if by_round and self.reward == "win" and setup.rounds > 1:
-            raise HanafudaError(
-                f'With {self.method}.round_discount = 0 only the last round would pay. Set reward = "points".'
-            )
-        if self.learner == "bc" and self.opponent:
-            raise HanafudaError("The bc learner plays no matches, so it takes no opponent.")
+        self._check_network(version)
+        self._check_learner(setup)
         name = setup.rules.name
         rules = name if name != "custom" else setup.rules.to_dict()
         filled = {"game": setup.spec.name, "rules": rules, "players": setup.players, "rounds": setup.rounds}
         return self.model_copy(update=filled | {"observation_version": version})
 
+    def _check_network(self, version: int) -> None:
+        """Refuse a network that does not suit the observation, the learner, the reward or the device."""
+        name, network, learner = self.network.kind, self.network.traits, self.learner_kind
+        if name in KINDS and version != network.observation_version:
+            readers = _kinds_that(lambda kind: kind.observation_version == version)
+            raise HanafudaError(f"Observation version {version} needs {readers}.")
+        if learner.needs_forecasts and not network.forecasts_rounds:
+            forecasters = _kinds_that(lambda kind: kind.forecasts_rounds)
+            raise HanafudaError(f"The {self.learner} learner needs {forecasters}.")
+        if learner.refuses_forecasts and network.forecasts_rounds:
+            raise HanafudaError(f"The {name} network {learner.refuses_forecasts}")
+        scaled = any(section.reward_scale != 1 for section in self._sections(ReturnSettings).values())
+        if network.forecasts_rounds and (self.reward != "win" or scaled):
+            raise HanafudaError(
+                f'The {name} network needs reward = "win", unscaled. For other rewards, set '
+                'network.kind = "tables" and learner = "ppo".'
+            )
+        if network.cpu_only and self.device == "cuda":
+            raise HanafudaError(f'The {name} network computes on the CPU. Use device = "cpu" or "auto".')
+
+    def _check_learner(self, setup: Setup) -> None:
+        for name, section in self._sections(ReturnSettings).items():
+            if section.round_discount == 0 and self.reward == "win" and setup.rounds > 1:
+                raise HanafudaError(
+                    f'With {name}.round_discount = 0 only the last round would pay. Set reward = "points".'
+                )
+        if self.opponent and not self.learner_kind.plays_rollouts:
+            raise HanafudaError(f"The {self.learner} learner plays no matches, so it takes no opponent.")
+
     def flat(self) -> dict[str, Any]:
         """Every value by its dotted key."""
         values: dict[str, Any] = {}
-        for table, value in self:
-            values |= (
-                {f"{table}.{name}": inner for name, inner in value}
-                if isinstance(value, Schema)
-                else {table: value}
-            )
+        for name, value in self:
+            if isinstance(value, Schema):
+                values |= {f"{name}.{inner_name}": inner for inner_name, inner in value}
+            else:
+                values[name] = value
         return values

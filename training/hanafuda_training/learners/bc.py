@@ -1,8 +1,7 @@
 """Behaviour cloning: a network learns to make the moves of recorded matches."""
 
-from collections.abc import Mapping
+import math
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import torch
@@ -10,18 +9,19 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 
 from hanafuda_agents.analysis.agreement import Agreement, agreement
-from hanafuda_agents.networks.afterstates.network import AfterstateNetwork
+from hanafuda_agents.networks.base import BuiltInNetwork
 from hanafuda_agents.players.network import from_network
 from hanafuda_env import HanafudaError
 from hanafuda_env.envs.matches import observe
+from hanafuda_training.config.learners import BC
 from hanafuda_training.config.schema import Config
-from hanafuda_training.devices import choose_precision, device_for, run_network
-from hanafuda_training.learners.base import Groups, Learner
-from hanafuda_training.learners.bc_dataset import Lessons, read_lessons, teachers_of
-from hanafuda_training.learners.optimiser import Adam
+from hanafuda_training.devices import run_network
+from hanafuda_training.learners.base import Learner, StateDict
+from hanafuda_training.learners.bc_dataset import Dataset, cloned_seats, read_datasets
+from hanafuda_training.learners.optimiser import Adam, LossLog
 
-STEPS_AN_UPDATE = 32  # of Adam
-CHECKED = 2048  # held-out decisions, for the curves
+MINIBATCHES_PER_UPDATE = 32
+MAX_CHARTED_DECISIONS = 2048  # of the held-out set, whose losses each update charts
 
 
 class BCLearner(Learner):
@@ -29,51 +29,55 @@ class BCLearner(Learner):
 
     def __init__(self, config: Config, resuming: bool = False) -> None:
         super().__init__(config, resuming)
-        self.lessons, self._unseen, self._unseen_matches = read_lessons(self.setup, config.bc)
-        self.steps_an_update = STEPS_AN_UPDATE * config.bc.minibatch
-        self.device = device_for(config)
-        self.precision = choose_precision(config, self.device)
-        if isinstance(self.network, AfterstateNetwork):
-            self.network.temperature.fill_(1)  # the learnt preferences decide, and the forecasts hardly
-        self.adam = Adam(dict(self.network.to(self.device).named_parameters()), config.bc)
+        self.settings = settings = config.section(BC)
+        self._training_set, self._held_out_set, self._held_out_matches = read_datasets(self.setup, settings)
+        self.steps_per_update = MINIBATCHES_PER_UPDATE * settings.minibatch
+        if isinstance(self.network, BuiltInNetwork):
+            self.network.prepare_for_cloning()
+        self.adam = Adam(dict(self.network.named_parameters()), settings)
 
-    def _loss(self, lessons: Lessons, rows: NDArray[np.int64]) -> tuple[Tensor, dict[str, Tensor]]:
-        seen = observe(self.setup, lessons.states, rows, version=self.config.observation_version)
+    def learn(self, progress: float, rng: np.random.Generator) -> dict[str, float]:
+        decisions = len(self._training_set.actions)
+        learning_rate, log = self.adam.anneal(progress), LossLog()
+        self.network.train()
+        for rows in rng.integers(decisions, size=(MINIBATCHES_PER_UPDATE, self.settings.minibatch)):
+            policy_loss, value_loss = self._losses(self._training_set, rows)
+            self.adam.minimise(policy_loss + self.settings.value_weight * value_loss)
+            log.add(policy_loss=policy_loss, value_loss=value_loss)
+        return log.means() | {"charts/learning_rate": learning_rate} | self._held_out_losses()
+
+    def _losses(self, dataset: Dataset, rows: NDArray[np.int64]) -> tuple[Tensor, Tensor]:
+        """The cross-entropy of the recorded moves, and the squared error on the matches' results."""
+        inputs = observe(self.setup, dataset.states, rows, version=self.config.observation_version)
         observation, mask, action, result = (
             torch.from_numpy(one).to(self.device)
-            for one in (*seen, lessons.actions[rows], lessons.results[rows])
+            for one in (*inputs, dataset.actions[rows], dataset.results[rows])
         )
         logits, value = run_network(self.network, observation.to(self.precision), mask)
         policy_loss = nn.functional.cross_entropy(logits, action)
-        value_loss = ((value - result.nan_to_num()).square() * result.isfinite()).mean()
-        charted = {"policy_loss": policy_loss, "value_loss": value_loss}
-        return policy_loss + self.config.bc.value_weight * value_loss, charted
+        return policy_loss, ((value - result.nan_to_num()).square() * result.isfinite()).mean()
 
-    def _improve(self, progress: float, rng: np.random.Generator) -> dict[str, float]:
-        parts = rng.integers(len(self.lessons.actions), size=(STEPS_AN_UPDATE, self.config.bc.minibatch))
-        self.network.train()
-        scalars = self.adam.descend(
-            lambda rows: self._loss(self.lessons, rows.cpu().numpy()), parts, progress
-        )
-        if unseen := len(self._unseen.actions):
-            self.network.eval()
-            with torch.no_grad():
-                charted = self._loss(self._unseen, np.arange(0, unseen, -(-unseen // CHECKED)))[1]
-            scalars |= {f"held_out/{name}": value.item() for name, value in charted.items()}
-        return scalars
+    @torch.no_grad()
+    def _held_out_losses(self) -> dict[str, float]:
+        if not (decisions := len(self._held_out_set.actions)):
+            return {}
+        self.network.eval()
+        rows = np.arange(0, decisions, math.ceil(decisions / MAX_CHARTED_DECISIONS))
+        policy_loss, value_loss = self._losses(self._held_out_set, rows)
+        return {"held_out/policy_loss": policy_loss.item(), "held_out/value_loss": value_loss.item()}
 
     def held_out(self) -> dict[str, Agreement]:
-        if not self._unseen_matches:
+        if not self._held_out_matches:
             return {}
         agent = from_network(self.network, True, self.config.observation_version)
         return agreement(
-            agent, self._unseen_matches, seats=lambda record: teachers_of(record, self.config.bc)
+            agent, self._held_out_matches, seats=lambda record: cloned_seats(record, self.settings)
         )
 
-    def _memory(self) -> tuple[dict[str, Any], Groups]:
-        return {"records": self.lessons.fingerprint()}, self.adam.memory()
+    def state_dict(self) -> StateDict:
+        return {"records": self._training_set.fingerprint()} | self.adam.state_dict()
 
-    def _recall(self, header: Mapping[str, Any], tensors: Mapping[str, Tensor], path: Path) -> None:
-        if header["records"] != self.lessons.fingerprint():
+    def load_state_dict(self, state: StateDict, source: Path) -> None:
+        if state["records"] != self._training_set.fingerprint():
             raise HanafudaError("the matches in bc.records have changed.")
-        self.adam.recall(tensors)
+        self.adam.load_state_dict(state)

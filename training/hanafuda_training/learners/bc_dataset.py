@@ -1,11 +1,11 @@
-"""Recorded decisions to clone, and the matches that are kept out of sight for the score."""
+"""Recorded decisions to clone, and the matches that are held out for the score."""
 
 import hashlib
 import heapq
 import math
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 from numpy.typing import NDArray
@@ -22,31 +22,31 @@ MAX_HELD_OUT = 200  # matches
 
 
 @dataclass(frozen=True)
-class Lessons:
+class Dataset:
     """The decisions that had a choice."""
 
-    states: States
-    actions: NDArray[np.int64]
-    results: NDArray[np.float32]  # what the match's end paid the mover, by `win`; NaN if it is unfinished
+    states: States  # [D]
+    actions: NDArray[np.int64]  # [D]
+    results: NDArray[np.float32]  # [D] what the match's end paid the mover, by `win`; NaN if it is unfinished
 
     def fingerprint(self) -> str:
         return hashlib.blake2b(self.actions.tobytes(), digest_size=6).hexdigest()
 
 
-def names_of(record: Record) -> list[str]:
+def _agent_names(record: Record) -> list[str]:
     names = record.info.get("agents")
     return list(map(str, names)) if isinstance(names, list) and len(names) == record.players else []
 
 
-def teachers_of(record: Record, table: BC) -> Sequence[int]:
+def cloned_seats(record: Record, settings: BC) -> Sequence[int]:
     """The seats whose moves are learnt."""
-    wanted = {name.strip().casefold() for name in table.agents}
-    named = [seat for seat, name in enumerate(names_of(record)) if name.strip().casefold() in wanted]
+    wanted = {name.strip().casefold() for name in settings.agents}
+    named = [seat for seat, name in enumerate(_agent_names(record)) if name.strip().casefold() in wanted]
     return named if wanted else range(record.players)
 
 
-def _records(setup: Setup, table: BC) -> Iterator[tuple[str, Record]]:
-    for path in table.records:
+def _records(setup: Setup, settings: BC) -> Iterator[tuple[str, Record]]:
+    for path in settings.records:
         for number, record in enumerate(read_records(path), start=1):
             place = f"{path}, match {number}"
             if (record.game, record.players) != (setup.spec.name, setup.players):
@@ -66,18 +66,18 @@ def _deal_key(record: Record) -> int:
     return derive_seed(0, "held out", str(record.deals[0].get("stock")))
 
 
-def split(setup: Setup, table: BC) -> set[int]:
+def _held_out_deals(setup: Setup, settings: BC) -> set[int]:
     """The keys of the deals that are held out. They do not depend on the seed or on the matches' order."""
     deals: Counter[int] = Counter()
     names: set[str] = set()
-    for _, record in _records(setup, table):
-        names.update(names_of(record))
-        if teachers_of(record, table):
+    for _, record in _records(setup, settings):
+        names.update(_agent_names(record))
+        if cloned_seats(record, settings):
             deals[_deal_key(record)] += 1
-    for name in table.agents:
+    for name in settings.agents:
         if name.strip().casefold() not in {one.strip().casefold() for one in names}:
             raise unknown("name in bc.agents,", name, sorted(names))
-    held, room = set(), min(MAX_HELD_OUT, math.ceil(round(table.held_out * deals.total(), 6)))
+    held, room = set(), min(MAX_HELD_OUT, math.ceil(round(settings.held_out * deals.total(), 6)))
     for key in heapq.nsmallest(min(room, len(deals) - 1), deals):
         if room > 0:
             held.add(key)
@@ -85,35 +85,47 @@ def split(setup: Setup, table: BC) -> set[int]:
     return held
 
 
-def _pack(setup: Setup, states: bytearray, actions: list[int], results: list[float]) -> Lessons:
-    return Lessons(
-        np.frombuffer(states, setup.spec.state), np.array(actions, np.int64), np.array(results, np.float32)
-    )
+@dataclass
+class _Decisions:
+    """A dataset while it is being read."""
 
+    states: bytearray = field(default_factory=bytearray)
+    actions: list[int] = field(default_factory=list)
+    results: list[float] = field(default_factory=list)
 
-def read_lessons(setup: Setup, table: BC) -> tuple[Lessons, Lessons, list[Record]]:
-    """Those to learn from; then those of the held-out matches, and these matches."""
-    if not table.records:
-        raise HanafudaError("The bc learner needs match records: set bc.records to a file of them.")
-    held, unseen = split(setup, table), []
-    sides: list[tuple[bytearray, list[int], list[float]]] = [(bytearray(), [], []) for _ in range(2)]
-    for place, record in _records(setup, table):
-        if not (seats := teachers_of(record, table)):
-            continue
-        states, actions, results = sides[is_held := _deal_key(record) in held]
-        unseen += [record] * is_held
+    def add(self, record: Record, seats: Sequence[int]) -> None:
         movers, moves = [], iter(record.actions)
+        for game in record.replay_in_place():
+            action = next(moves, None)
+            if action is not None and game.player in seats and len(game.legal_actions()) > 1:
+                self.states += game.states.tobytes()
+                self.actions.append(action)
+                movers.append(game.mover)
+        paid = game.last_rewards(True) if game.is_over else [np.nan] * record.players
+        self.results += [paid[seat] for seat in movers]
+
+    def to_dataset(self, setup: Setup) -> Dataset:
+        states = np.frombuffer(self.states, setup.spec.state)
+        return Dataset(states, np.array(self.actions, np.int64), np.array(self.results, np.float32))
+
+
+def read_datasets(setup: Setup, settings: BC) -> tuple[Dataset, Dataset, list[Record]]:
+    """The training set, the held-out set, and the matches that the held-out set comes from."""
+    if not settings.records:
+        raise HanafudaError("The bc learner needs match records: set bc.records to a file of them.")
+    held_out_deals = _held_out_deals(setup, settings)
+    training, held_out, held_out_matches = _Decisions(), _Decisions(), []
+    for place, record in _records(setup, settings):
+        if not (seats := cloned_seats(record, settings)):
+            continue
+        decisions = training
+        if _deal_key(record) in held_out_deals:
+            decisions = held_out
+            held_out_matches.append(record)
         with found_in(place):
-            for game in record.replay_in_place():
-                action = next(moves, None)
-                if action is not None and game.player in seats and len(game.legal_actions()) > 1:
-                    states += game.states.tobytes()
-                    actions.append(action)
-                    movers.append(game.mover)
-        paid = game.last_rewards(True) if game.is_over else [np.nan] * setup.players
-        results += [paid[seat] for seat in movers]
-        if len(actions) > MAX_DECISIONS:
+            decisions.add(record, seats)
+        if len(decisions.actions) > MAX_DECISIONS:
             raise HanafudaError(f"bc.records holds more than the limit of {MAX_DECISIONS:,} decisions.")
-    if not sides[0][1]:
+    if not training.actions:
         raise HanafudaError("bc.records holds no decision to learn from.")
-    return _pack(setup, *sides[0]), _pack(setup, *sides[1]), unseen
+    return training.to_dataset(setup), held_out.to_dataset(setup), held_out_matches

@@ -1,13 +1,11 @@
 """Deep Monte Carlo (DouZero; Zha and others, arXiv 2106.06135): action values fitted to whole episodes.
 
-An action's value is the network's value plus its logit's lead over the legal actions' mean. So any network
-will do, and its greedy policy plays the action of the highest value.
+An action's value is the network's value plus an advantage: how far its logit is above the legal actions'
+mean. So any network will do, and its greedy policy plays the action of the highest value.
 """
 
 import dataclasses
-from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import torch
@@ -16,47 +14,53 @@ from torch import Tensor
 from hanafuda_training.config.learners import DMC
 from hanafuda_training.config.schema import Config
 from hanafuda_training.devices import run_network
-from hanafuda_training.learners.base import Groups
-from hanafuda_training.learners.optimiser import Adam, minibatches
-from hanafuda_training.learners.selfplay import Rollout, SelfPlayLearner
+from hanafuda_training.learners.base import Learner, StateDict
+from hanafuda_training.learners.optimiser import Adam, LossLog, minibatches
+from hanafuda_training.rollouts.collect import Rollout
 
 
-def returns(rollout: Rollout, table: DMC) -> tuple[Tensor, Tensor]:
-    """What each decision earned until its episode's end, and where that end lies within the rollout."""
-    unvalued = dataclasses.replace(rollout, value=torch.zeros_like(rollout.value))
-    earned = unvalued.advantages(table.gamma, 1, table.round_discount, table.reward_scale)[0]
-    ends = rollout.done if table.round_discount else rollout.round_done
-    return earned, (ends.flip(0).cumsum(dim=0).flip(0) > 0) & rollout.by_learner
+def monte_carlo_returns(rollout: Rollout, settings: DMC) -> tuple[Tensor, Tensor]:
+    """[T, N] each: what a decision earned until its episode's end, and whether the rollout holds that end."""
+    without_values = dataclasses.replace(rollout, value=torch.zeros_like(rollout.value))
+    returns = without_values.advantages(settings.gamma, 1, settings.round_discount, settings.reward_scale)[0]
+    ends = rollout.done if settings.round_discount else rollout.round_done
+    return returns, (ends.flip(0).cumsum(dim=0).flip(0) > 0) & rollout.by_learner
 
 
-class DMCLearner(SelfPlayLearner):
+class DMCLearner(Learner):
     greedy = True
 
     def __init__(self, config: Config, resuming: bool = False) -> None:
-        super().__init__(config, resuming, config.dmc)
-        self.players.greedy, self.players.epsilon = True, config.dmc.epsilon
-        self.adam = Adam(dict(self.network.named_parameters()), config.dmc)
+        super().__init__(config, resuming)
+        self.settings = config.section(DMC)
+        self.collector = self.make_collector(self.settings)
+        self.collector.actors.greedy, self.collector.actors.epsilon = True, self.settings.epsilon
+        self.adam = Adam(dict(self.network.named_parameters()), self.settings)
 
-    def _learn(self, rollout: Rollout, progress: float, rng: np.random.Generator) -> dict[str, float]:
-        dmc = self.config.dmc
-        targets, usable = (one.flatten() for one in returns(rollout, dmc))
+    def learn(self, progress: float, rng: np.random.Generator) -> dict[str, float]:
+        settings, rollout = self.settings, self.collector.collect(rng, self.cluster)
+        # A decision is a row of [T * N, ...].
+        returns, usable = (one.flatten() for one in monte_carlo_returns(rollout, settings))
         observations, masks = rollout.observation.flatten(0, 1), rollout.action_mask.flatten(0, 1)
-        actions = rollout.action.reshape(-1, 1)
+        actions, usable_rows = rollout.action.reshape(-1, 1), np.flatnonzero(usable.cpu())
 
-        def loss(rows: Tensor) -> tuple[Tensor, dict[str, Tensor]]:
-            mask = masks.index_select(0, rows)
-            logits, value = run_network(self.network, observations.index_select(0, rows), mask)
-            lead = logits.gather(1, actions[rows])[:, 0] - (logits * mask).sum(dim=1) / mask.sum(dim=1)
-            error = (value + dmc.logit_worth * lead - targets[rows]).square().mean()
-            return error, {"value_loss": error}
+        learning_rate, log = self.adam.anneal(progress), LossLog()
+        for _ in range(settings.epochs):
+            for minibatch in minibatches(usable_rows, settings.minibatch, rng):
+                rows = torch.from_numpy(minibatch).to(self.device)
+                mask = masks.index_select(0, rows)
+                logits, value = run_network(self.network, observations.index_select(0, rows), mask)
+                played_logit = logits.gather(1, actions[rows])[:, 0]
+                advantage = played_logit - (logits * mask).sum(dim=1) / mask.sum(dim=1)
+                loss = (value + settings.logit_worth * advantage - returns[rows]).square().mean()
+                self.adam.minimise(loss)
+                log.add(value_loss=loss)
 
-        parts = minibatches(np.flatnonzero(usable.cpu()), dmc.minibatch, dmc.epochs, rng)
-        return self.adam.descend(loss, parts, progress) | {
-            "charts/usable_share": float(usable.float().mean())
-        }
+        charts = {"charts/learning_rate": learning_rate, "charts/usable_share": float(usable.float().mean())}
+        return self.collector.play_style() | log.means() | charts
 
-    def _memory(self) -> tuple[dict[str, Any], Groups]:
-        return {}, self.adam.memory()
+    def state_dict(self) -> StateDict:
+        return self.adam.state_dict()
 
-    def _recall(self, header: Mapping[str, Any], tensors: Mapping[str, Tensor], path: Path) -> None:
-        self.adam.recall(tensors)
+    def load_state_dict(self, state: StateDict, source: Path) -> None:
+        self.adam.load_state_dict(state)

@@ -12,18 +12,18 @@ from hanafuda_training.config.schema import Config
 
 
 def new_network(config: Config) -> nn.Module:
-    setup, version, table = config.setup(), config.observation_version, config.network
-    if table.shape:
-        return build_network(setup, version, table.shape)
+    setup, version, section = config.setup(), config.observation_version, config.network
+    if section.shape:
+        return build_network(setup, version, section.shape)
     with found_in("network.kind"):
-        network, matches = users_network(table.kind, table.options), Matches(setup, range(3))
+        network, matches = users_network(section.kind, section.options), Matches(setup, range(3))
         trial = NetworkAgent(network, False, version, None)
-        trial.name = table.kind
+        trial.name = section.kind
         value = trial.run_network(*matches.observe(matches.rows, version=version))[1]
         if not isinstance(value, torch.Tensor) or value.numel() != len(matches.rows):
-            raise HanafudaError(f"{table.kind} must return (logits, value), with one value a decision.")
+            raise HanafudaError(f"{section.kind} must return (logits, value), with one value a decision.")
         if not any(one.requires_grad for one in network.parameters()):
-            raise HanafudaError(f"{table.kind} has no parameters to train.")
+            raise HanafudaError(f"{section.kind} has no parameters to train.")
     return network
 
 

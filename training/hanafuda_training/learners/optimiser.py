@@ -1,54 +1,68 @@
-"""What the learners have in common that descend a torch loss with Adam."""
+"""What the learners that minimise a torch loss have in common: minibatches, Adam, and the losses' means."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from typing import Any
+from collections.abc import Iterator, Mapping
 
 import numpy as np
 import torch
 from numpy.typing import NDArray
 from torch import Tensor, nn
 
-from hanafuda_training.config.learners import Descent
-from hanafuda_training.learners.base import Groups, between, under
+from hanafuda_training.config.learners import AdamSettings
+from hanafuda_training.learners.base import StateDict, add_prefix, linear_schedule, strip_prefix
 
 EPSILON = 1e-5
 
-Loss = Callable[[Tensor], tuple[Tensor, Mapping[str, Tensor]]]  # of some rows: the loss, and what to chart
 
-
-def minibatches(
-    rows: NDArray[np.int64], size: int, epochs: int, rng: np.random.Generator
-) -> Iterator[NDArray[np.int64]]:
-    for _ in range(epochs if len(rows) else 0):
+def minibatches(rows: NDArray[np.int64], size: int, rng: np.random.Generator) -> Iterator[NDArray[np.int64]]:
+    """One epoch: the rows shuffled, in equal parts of about `size`."""
+    if len(rows):
         yield from np.array_split(rng.permutation(rows), max(1, round(len(rows) / size)))
 
 
 class Adam:
-    def __init__(self, parameters: Mapping[str, nn.Parameter], table: Descent) -> None:
-        self._parameters, self._table = dict(parameters), table
-        self._optimiser = torch.optim.Adam(parameters.values(), eps=EPSILON, fused=True)
+    """torch's Adam, with a schedule for its rate, and a state that is stored by the parameters' names."""
 
-    def descend(self, loss_of: Loss, parts: Iterable[NDArray[np.int64]], progress: float) -> dict[str, float]:
-        """A step for each part. Returns the means of what the loss charts."""
-        (group,), table = self._optimiser.param_groups, self._table
-        group["lr"] = between(table.learning_rate, table.final_learning_rate, progress)
-        seen = defaultdict(list)
-        for part in parts:
-            loss, charted = loss_of(torch.from_numpy(part).to(group["params"][0].device))
-            self._optimiser.zero_grad()
-            loss.backward()
-            nn.utils.clip_grad_norm_(group["params"], table.max_grad_norm, foreach=True)
-            self._optimiser.step()
-            for name, value in charted.items():
-                seen[f"losses/{name}"].append(value.detach())
-        means = {tag: torch.stack(values).mean().item() for tag, values in seen.items()}
-        return means | {"charts/learning_rate": group["lr"]}
+    def __init__(self, parameters: Mapping[str, nn.Parameter], settings: AdamSettings) -> None:
+        self._names, self._settings = list(parameters), settings
+        self.parameters = list(parameters.values())
+        self.optimiser = torch.optim.Adam(self.parameters, eps=EPSILON, fused=True)
 
-    def memory(self) -> Groups:
-        return {f"adam/{name}": self._optimiser.state.get(one, {}) for name, one in self._parameters.items()}
+    def anneal(self, progress: float) -> float:
+        """Set the learning rate for this point of the run, and return it."""
+        rate = linear_schedule(self._settings.learning_rate, self._settings.final_learning_rate, progress)
+        self.optimiser.param_groups[0]["lr"] = rate
+        return rate
 
-    def recall(self, tensors: Mapping[str, Any]) -> None:
-        moments = [under(f"adam/{name}/", tensors) for name in self._parameters]
-        state = {index: moment for index, moment in enumerate(moments) if moment}
-        self._optimiser.load_state_dict(self._optimiser.state_dict() | {"state": state})
+    def minimise(self, loss: Tensor) -> None:
+        """One step down the loss's clipped gradient."""
+        self.optimiser.zero_grad()
+        loss.backward()
+        nn.utils.clip_grad_norm_(self.parameters, self._settings.max_grad_norm, foreach=True)
+        self.optimiser.step()
+
+    def state_dict(self) -> StateDict:
+        state: StateDict = {}
+        for name, parameter in zip(self._names, self.parameters, strict=True):
+            state |= add_prefix(f"adam/{name}/", self.optimiser.state.get(parameter, {}))
+        return state
+
+    def load_state_dict(self, state: StateDict) -> None:
+        moments = [strip_prefix(f"adam/{name}/", state) for name in self._names]
+        by_index = {index: moment for index, moment in enumerate(moments) if moment}
+        self.optimiser.load_state_dict(self.optimiser.state_dict() | {"state": by_index})
+
+
+class LossLog:
+    """The minibatches' losses. They stay on their device until the end, so a GPU need not be waited for."""
+
+    def __init__(self) -> None:
+        self._values: defaultdict[str, list[Tensor]] = defaultdict(list)
+
+    def add(self, **losses: Tensor) -> None:
+        for name, value in losses.items():
+            self._values[name].append(value.detach())
+
+    def means(self) -> dict[str, float]:
+        """By TensorBoard tag."""
+        return {f"losses/{name}": torch.stack(values).mean().item() for name, values in self._values.items()}

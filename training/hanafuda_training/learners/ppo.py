@@ -1,71 +1,168 @@
-"""Masked PPO, with a pool of past selves to play against."""
+"""Proximal policy optimisation (Schulman and others, arXiv 1707.06347), with illegal actions masked.
+
+The network plays itself, and in a share of the matches a past self from a pool.
+"""
 
 import copy
 from collections import deque
-from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
 
 import numpy as np
-from torch import Tensor
+import torch
+from torch import Tensor, nn
 
 from hanafuda_agents.networks.checkpoints import load_weights
+from hanafuda_training.config.learners import PPO, PolicyGradientSettings, Pool
 from hanafuda_training.config.schema import Config
-from hanafuda_training.learners import policy_gradients
-from hanafuda_training.learners.base import Groups, between, seeded_torch, under
+from hanafuda_training.devices import run_network
+from hanafuda_training.learners.base import (
+    Learner,
+    StateDict,
+    add_prefix,
+    linear_schedule,
+    seeded_torch,
+    strip_prefix,
+)
 from hanafuda_training.learners.hidden_critic import HiddenCritic
-from hanafuda_training.learners.optimiser import Adam
-from hanafuda_training.learners.selfplay import Rollout, SelfPlayLearner
+from hanafuda_training.learners.optimiser import Adam, LossLog, minibatches
+from hanafuda_training.rollouts.collect import Rollout
 
 
-class PPOLearner(SelfPlayLearner):
+class PPOLearner(Learner):
+    """A variant overrides `regulariser` and `regulariser_weight`, as MMD does."""
+
+    has_pool = True
+    regulariser_tag = "charts/entropy_weight"
+
     def __init__(self, config: Config, resuming: bool = False) -> None:
-        super().__init__(config, resuming, config.ppo, config.pool.share)
+        super().__init__(config, resuming)
+        self.settings = settings = config.section(PolicyGradientSettings)
+        self.collector = self.make_collector(settings, config.section(Pool).share if self.has_pool else 0)
+
+        self.pool: deque[StateDict] = deque()  # the past selves' weights
+        if self.has_pool:
+            self.pool = deque([self._copy_of_weights()], maxlen=config.section(Pool).size)
+            if not self.opponent:
+                self.collector.actors.past_self = copy.deepcopy(self.network).eval()
+
         parameters = dict(self.network.named_parameters())
-        if config.ppo.critic == "state":
+        self.critic = None
+        if isinstance(settings, PPO) and settings.critic == "state":
             with seeded_torch(config.seed, "critic"):
-                self.players.critic = HiddenCritic(self.batch.state_size).to(self.device)
-            self.states = self.states.new_empty(*self.states.shape[:2], self.batch.state_size)
-            parameters |= dict(self.players.critic.named_parameters("critic"))
-        self.adam = Adam(parameters, config.ppo)
-        if not self.opponent:
-            self.players.past_self = copy.deepcopy(self.network).eval()
-        self.pool: deque[dict[str, Tensor]] = deque(maxlen=config.pool.size)
-        self._remember()
+                self.critic = HiddenCritic(self.collector.batch.state_size).to(self.device)
+            self.collector.add_critic(self.critic)
+            parameters |= dict(self.critic.named_parameters("critic"))
+        self.adam = Adam(parameters, settings)
 
-    def _remember(self) -> None:
-        self.pool.append(copy.deepcopy(self.network.state_dict()))
+    def learn(self, progress: float, rng: np.random.Generator) -> dict[str, float]:
+        if self.has_pool:
+            past_weights = self.pool[rng.integers(len(self.pool))]
+            if past_self := self.collector.actors.past_self:
+                past_self.load_state_dict(past_weights)
 
-    def collect(self, rng: np.random.Generator) -> Rollout:
-        weights = self.pool[rng.integers(len(self.pool))]
-        if self.players.past_self:
-            self.players.past_self.load_state_dict(weights)
-        return super().collect(rng)
+        rollout = self.collector.collect(rng, self.cluster)
+        scalars = self.collector.play_style() | self._optimise(rollout, progress, rng)
 
-    def _learn(self, rollout: Rollout, progress: float, rng: np.random.Generator) -> dict[str, float]:
-        ppo = self.config.ppo
-        weight = between(ppo.entropy, ppo.final_entropy, progress)
-        if progress > 1 - ppo.sharpening:
-            weight = -ppo.entropy
-        scalars = policy_gradients.update(
-            self, self.adam, ppo, lambda rows, log_policy, entropy: -weight * entropy, progress, rng
+        if self.has_pool:
+            if self.just_passed(self.config.section(Pool).every):
+                self.pool.append(self._copy_of_weights())
+            scalars["charts/pool_size"] = float(len(self.pool))
+        return scalars
+
+    def _optimise(self, rollout: Rollout, progress: float, rng: np.random.Generator) -> dict[str, float]:
+        settings, optimiser = self.settings, self.adam.optimiser
+        regulariser_weight = self.regulariser_weight(progress)
+
+        # Advantages by GAE, [T, N]. Only the learner's decisions that have one are usable.
+        advantages, usable = rollout.advantages(
+            settings.gamma, settings.gae_lambda, settings.round_discount, settings.reward_scale
         )
-        if self.passed(self.config.pool.every):
-            self._remember()
-        return scalars | {"charts/entropy_weight": weight, "charts/pool_size": float(len(self.pool))}
+        if usable.sum() < 2:
+            return {self.regulariser_tag: regulariser_weight}
+        returns = advantages + rollout.value
+        std, mean = torch.std_mean(advantages[usable], correction=0)
+        explained_variance = 1 - std**2 / (returns[usable].var(correction=0) + 1e-8)
 
-    def _memory(self) -> tuple[dict[str, Any], Groups]:
-        return {"pool": len(self.pool)}, {
-            "critic": self.players.critic.state_dict() if self.players.critic else {},
-            **{f"pool/{index}": weights for index, weights in enumerate(self.pool)},
-            **self.adam.memory(),
+        # From here on a decision is a row of [T * N, ...].
+        advantages, returns = ((advantages - mean) / (std + 1e-8)).flatten(), returns.flatten()
+        observations, masks = rollout.observation.flatten(0, 1), rollout.action_mask.flatten(0, 1)
+        critic_states = self.collector.critic_states.flatten(0, 1)
+        actions = rollout.action.reshape(-1, 1)
+        old_log_probabilities = rollout.policy.flatten(0, 1).gather(1, actions).squeeze(1).log()
+        usable_rows = np.flatnonzero(usable.cpu())
+
+        learning_rate, log = self.adam.anneal(progress), LossLog()
+        for _ in range(settings.epochs):
+            for minibatch in minibatches(usable_rows, settings.minibatch, rng):
+                rows = torch.from_numpy(minibatch).to(self.device)
+                advantage, target = advantages.index_select(0, rows), returns.index_select(0, rows)
+                logits, value = run_network(
+                    self.network, observations.index_select(0, rows), masks.index_select(0, rows)
+                )
+
+                # The clipped surrogate objective.
+                log_policy = logits.log_softmax(dim=1)
+                log_ratio = log_policy.gather(1, actions[rows]).squeeze(1) - old_log_probabilities[rows]
+                ratio = log_ratio.exp()
+                clipped_ratio = ratio.clamp(1 - settings.clip, 1 + settings.clip)
+                policy_loss = -torch.minimum(ratio * advantage, clipped_ratio * advantage).mean()
+
+                value_loss = (value - target).square().mean()
+                if self.critic:
+                    corrected = value.detach() + self.critic(critic_states.index_select(0, rows))
+                    value_loss = value_loss + (corrected - target).square().mean()
+
+                entropy = -(logits.softmax(dim=1) * log_policy).sum(dim=1).mean()
+                loss = policy_loss + settings.value_weight * value_loss
+                loss = loss + self.regulariser(regulariser_weight, entropy, log_policy, rows)
+
+                optimiser.zero_grad()
+                loss.backward()
+                nn.utils.clip_grad_norm_(self.adam.parameters, settings.max_grad_norm, foreach=True)
+                optimiser.step()
+
+                log.add(
+                    policy_loss=policy_loss,
+                    value_loss=value_loss,
+                    entropy=entropy,
+                    approx_kl=(ratio - 1 - log_ratio).mean(),
+                    clipfrac=(ratio != clipped_ratio).float().mean(),
+                )
+
+        return log.means() | {
+            "charts/learning_rate": learning_rate,
+            "losses/explained_variance": float(explained_variance),
+            self.regulariser_tag: regulariser_weight,
         }
 
-    def _recall(self, header: Mapping[str, Any], tensors: Mapping[str, Tensor], path: Path) -> None:
+    def regulariser(self, weight: float, entropy: Tensor, log_policy: Tensor, rows: Tensor) -> Tensor:
+        """The loss's last term: the entropy bonus. `log_policy` [B, A] is at `rows` [B] of the rollout."""
+        return -weight * entropy
+
+    def regulariser_weight(self, progress: float) -> float:
+        """At the run's end the bonus turns into a penalty, which sharpens the policy."""
+        ppo = self.config.section(PPO)
+        if progress > 1 - ppo.sharpening:
+            return -ppo.entropy
+        return linear_schedule(ppo.entropy, ppo.final_entropy, progress)
+
+    def _copy_of_weights(self) -> StateDict:
+        return copy.deepcopy(self.network.state_dict())
+
+    def state_dict(self) -> StateDict:
+        state: StateDict = {"pool": len(self.pool)} if self.has_pool else {}
+        for index, weights in enumerate(self.pool):
+            state |= add_prefix(f"pool/{index}/", weights)
+        if self.critic:
+            state |= add_prefix("critic/", self.critic.state_dict())
+        return state | self.adam.state_dict()
+
+    def load_state_dict(self, state: StateDict, source: Path) -> None:
         self.pool.clear()
-        for index in range(header["pool"]):
-            load_weights(self.network, under(f"pool/{index}/", tensors), path)
-            self._remember()
-        if self.players.critic:
-            load_weights(self.players.critic, under("critic/", tensors), path)
-        self.adam.recall(tensors)
+        for index in range(state["pool"] if self.has_pool else 0):
+            # By way of the network, which checks the weights and puts them on its device.
+            load_weights(self.network, strip_prefix(f"pool/{index}/", state), source)
+            self.pool.append(self._copy_of_weights())
+        if self.critic:
+            load_weights(self.critic, strip_prefix("critic/", state), source)
+        self.adam.load_state_dict(state)

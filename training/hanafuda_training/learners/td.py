@@ -1,218 +1,126 @@
-"""Temporal-difference learning of the `afterstates` network's forecasts.
+"""Temporal-difference learning, TD(lambda), of a network's forecasts of how the round will end.
 
-Each forecast of how the round will end is moved toward the seat's next one, and the last toward what
-happened. The equity table is worked out from how rounds end. Play follows from the two, so there is no
-policy to learn.
+Each forecast is moved toward the seat's next one, and the last toward what happened. The equity table is
+worked out from how rounds end. Play follows from the two, so there is no policy to learn.
 """
 
-import functools
 import math
-from collections import namedtuple
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 import numpy as np
-from torch import Tensor
+from numpy.typing import NDArray
 
-from hanafuda_agents import Agent
-from hanafuda_agents.networks.afterstates.forecasts import PREFERENCE, Weights, new_scratch
-from hanafuda_agents.networks.afterstates.layers import LANES
+from hanafuda_agents.networks.afterstates.forecasts import PREFERENCE
+from hanafuda_agents.networks.afterstates.layers import LANES, new_activations
 from hanafuda_agents.networks.afterstates.network import AfterstateNetwork
-from hanafuda_env.envs.matches import Matches, empty_step
-from hanafuda_env.support.seeds import derive_seeds
-from hanafuda_env.support.threads import ThreadPool
+from hanafuda_training.config.learners import TD
 from hanafuda_training.config.schema import Config
 from hanafuda_training.learners import td_kernels
-from hanafuda_training.learners.base import Groups, Learner, between, under
-from hanafuda_training.learners.equity_counts import Tally
+from hanafuda_training.learners.base import Learner, StateDict, linear_schedule
 from hanafuda_training.learners.optimiser import minibatches
-from hanafuda_training.rollouts.remote import Decided, play_on
+from hanafuda_training.learners.td_collector import NumberedThreads, TDCollector
+from hanafuda_training.learners.td_kernels import TDRollout
 
-WARM_UP = 50  # steps of Adam in which the rate rises from 0, while its moments settle
-FADING = 100  # how fast the starting weights' preferences go, in units of the rate
-
-# [T, N] each; `chosen` and `forecasts` have an afterstate and 64 numbers more, and `gains` one a seat.
-Rollout = namedtuple("Rollout", "player by_learner legal action chosen forecasts round_done gains")
-
-
-@dataclass
-class _Decider:
-    """What plays on a cluster's worker."""
-
-    model: Weights
-    temperature: float
-    opponent: Agent | None
-
-    def __call__(self, matches: Matches, own: Any, draws: Any) -> Decided:
-        setup, size = matches.setup, len(matches.rows)
-        action, others = np.zeros(size, np.int64), np.flatnonzero(~own)
-        kept = action, np.zeros((size, setup.codebook.width), np.int32), np.zeros((size, LANES), np.float32)
-        if self.opponent and len(others):
-            action[others] = self.opponent.act_in_matches(matches, others)
-        desk, position = (
-            new_scratch(self.model, setup.codebook),
-            (matches.states, setup.compiled_rules, matches.rows[own]),
-        )
-        td_kernels.act(self.model, desk, *position, self.temperature, draws, *kept)
-        return kept
+WARM_UP_STEPS = 50  # of Adam, in which the rate rises from 0 while its moments settle
+PREFERENCE_DECAY = 100  # how fast the starting weights' preferences fade, in units of the rate
+MOMENT_NAMES = "td/adam/table", "td/adam/dense"  # in a snapshot
 
 
 class TDLearner(Learner):
-    """Each thread plays its own part of the matches and sums its own part of each gradient."""
-
     network: AfterstateNetwork
-    matches: Matches
-    tally: Tally
-    _tally_group = "td"
+    equity_counts_name = "td/counts"
 
     def __init__(self, config: Config, resuming: bool = False) -> None:
         super().__init__(config, resuming)
-        td, setup = config.td, self.setup
-        steps, envs = size = td.rollout, td.num_envs
-        self.steps_an_update = steps * envs
-        self.matches = Matches(setup, derive_seeds(envs, config.seed, "training"))
-        if td.lengths and not self.opponent:
-            self.matches.states["rounds"] = np.resize(td.lengths, envs)
-        in_turn = self.matches.rows[:, None] % setup.sides == np.arange(setup.players) % setup.sides
-        self._seats = in_turn | (self.opponent is None)  # [N, seats]: which are the learner's
-        self._step = empty_step(envs, setup.layouts(0)[0].size, setup.spec.num_actions, setup.players)
-        self.tally = Tally(self.matches, steps, self._seats)
-        self.rollout = Rollout(
-            player=np.zeros(size, np.int64),
-            by_learner=np.ones(size, np.bool_),
-            legal=np.zeros((*size, setup.spec.num_actions), np.bool_),
-            action=np.zeros(size, np.int64),
-            chosen=np.zeros((*size, setup.codebook.width), np.int32),
-            forecasts=np.zeros((*size, LANES), np.float32),
-            gains=self.tally.gains,
-            round_done=np.zeros(size, np.bool_),
-        )
-        self._model = self.network.arrays()
-        self._weights = self._model.embeddings, self._model.dense
-        self._threads = min(config.threads, envs)
-        self._crew = ThreadPool(self._threads, self._threads)
-        self._desks = [new_scratch(self._model, setup.codebook) for _ in range(self._threads)]
-        self._gradients = [tuple(map(np.zeros_like, self._weights)) for _ in range(self._threads)]
-        self._moments = [np.zeros((2, weights.size), np.float32) for weights in self._weights]
+        self.settings = settings = config.section(TD)
+        self.steps_per_update = settings.rollout * settings.num_envs
+        self._threads = NumberedThreads(min(config.threads, settings.num_envs))
+        self.resources.callback(self._threads.close)
+        self._weights = self.network.arrays()
+        self.collector = TDCollector(config, self._weights, self.opponent, self._threads)
+        self.matches, self.equity_counts = self.collector.matches, self.collector.equity_counts
+
+        self._parameters = self._weights.embeddings, self._weights.dense
+        # For each parameter: Adam's first and second moment, [2, its size].
+        self._moments = [np.zeros((2, parameter.size), np.float32) for parameter in self._parameters]
         self._adam_steps = 0
+        # For each thread: a gradient in the shape of each parameter, and activations [lines, 64].
+        threads = range(self._threads.count)
+        self._gradients = [tuple(map(np.zeros_like, self._parameters)) for _ in threads]
+        self._activations = [new_activations(*self._parameters) for _ in threads]
 
-    def close(self) -> None:
-        self._crew.close()
+    def learn(self, progress: float, rng: np.random.Generator) -> dict[str, float]:
+        settings = self.settings
+        temperature = linear_schedule(settings.temperature, settings.final_temperature, progress)
+        learning_rate = linear_schedule(settings.learning_rate, settings.final_learning_rate, progress)
 
-    def _in_threads(self, length: int, job: Callable[[int, slice], object]) -> None:
-        """Call `job` with each thread's number and its part of a length."""
-        edges = [thread * length // self._threads for thread in range(self._threads + 1)]
-        self._crew.run(lambda one: job(one.start, slice(edges[one.start], edges[one.stop])))
+        rollout = self.collector.collect(temperature, rng, self.cluster)
+        usable_rows = np.flatnonzero(self.make_targets(rollout))
+        squared_errors = []
+        for minibatch in minibatches(usable_rows, settings.minibatch, rng):
+            squared_errors.append(self._add_gradients(rollout, minibatch))
+            self._adam_step(len(minibatch), learning_rate)
 
-    def _improve(self, progress: float, rng: np.random.Generator) -> dict[str, float]:
-        td, rollout = self.config.td, self.rollout
-        temperature = between(td.temperature, td.final_temperature, progress)
-        learning_rate = between(td.learning_rate, td.final_learning_rate, progress)
-        self._play(temperature, rng)
-        self.tally.after_rollout(self, rollout.round_done)
-        usable = np.flatnonzero(self._make_targets())
-        squares = sum(self._fit(part, learning_rate) for part in minibatches(usable, td.minibatch, 1, rng))
         if self.config.start:  # nothing else here would change the preferences of a policy's learner
-            self.network.last_layer()[:, PREFERENCE] *= math.exp(-FADING * learning_rate)
-        self.network.temperature.fill_(td.final_temperature)
-        offered = {
-            action: rollout.legal[..., action] & rollout.by_learner
-            for action in self.setup.spec.charted_actions.values()
-        }
-        return self._play_style(rollout.round_done, rollout.action, offered) | {
-            "losses/value_loss": squares / max(1, len(usable)),
+            self.network.last_layer()[:, PREFERENCE] *= math.exp(-PREFERENCE_DECAY * learning_rate)
+        self.network.temperature.fill_(settings.final_temperature)  # for evaluations and checkpoints
+        return self.collector.play_style() | {
+            "losses/value_loss": sum(squared_errors) / max(1, len(usable_rows)),
             "charts/learning_rate": learning_rate,
             "charts/temperature": temperature,
         }
 
-    def _play(self, temperature: float, rng: np.random.Generator) -> None:
-        matches, out = self.matches, self.rollout
-        draws = rng.random(out.action.shape)
-        out.legal[0] = matches.observe(matches.rows)[1]
-        matches.make_room(len(draws))
-        if self.cluster:
-            decider = _Decider(self._model, temperature, self.opponent)
-            decided = play_on(self.cluster, decider, matches, self._seats, draws)
-            out.action[:], out.chosen[:], out.forecasts[:] = decided
+    def make_targets(self, rollout: TDRollout) -> NDArray[np.bool_]:
+        """Replace the rollout's forecasts by their targets. Returns [T, N]: which can be learnt from."""
+        seats, rows = self.setup.players, self.collector.matches.rows
+        usable = np.empty_like(rollout.by_learner)
 
-        def play(steps: range, thread: int, part: slice) -> None:
-            rows = matches.rows[part]
-            step = type(self._step)(*(array[part] for array in vars(self._step).values()))
-            for now in steps:
-                out.player[now, part] = matches.player[part]
-                self.tally.before_step(now, rows)
-                own = out.by_learner[now, part] = self._seats[rows, matches.player[part]]
-                if not self.cluster:
-                    position = matches.states, self.setup.compiled_rules, rows[own]
-                    kept = out.action[now], out.chosen[now], out.forecasts[now]
-                    td_kernels.act(
-                        self._model, self._desks[thread], *position, temperature, draws[now], *kept
-                    )
-                matches.run(rows, out.action[now, part], False, True, tuple(vars(step).values()))
-                self.tally.after_step(now, rows, step)
-                out.round_done[now, part] = step.round_done
-                out.legal[now + 1 : now + 2, part] = step.action_mask
-
-        if self.opponent is None or self.cluster:
-            self._in_threads(len(matches.rows), functools.partial(play, range(len(draws))))
-            return
-        for now in range(len(draws)):
-            if len(others := np.flatnonzero(~self._seats[matches.rows, matches.player])):
-                out.action[now, others] = self.opponent.act_in_matches(matches, others)
-                matches.check(others, out.action[now, others])
-            self._in_threads(len(matches.rows), functools.partial(play, range(now, now + 1)))
-
-    def _make_targets(self) -> Any:
-        seats, usable = self.setup.players, np.empty_like(self.rollout.by_learner)
-
-        def make(thread: int, part: slice) -> None:
+        def make(thread: int) -> None:
+            part = self._threads.part(thread, len(rows))
             scratch = np.zeros((seats, LANES), np.float32), np.zeros(seats, np.bool_)
-            td_kernels.make_targets(
-                self.rollout, self.matches.rows[part], self.config.td.td_lambda, *scratch, usable
-            )
+            td_kernels.make_targets(rollout, rows[part], self.settings.td_lambda, *scratch, usable)
 
-        self._in_threads(len(self.matches.rows), make)
+        self._threads.run(make)
         return usable
 
-    def _fit(self, lines: Any, learning_rate: float) -> float:
-        """One step of Adam. Returns the sum of the squared errors before it."""
-        chosen, targets = (
-            array.reshape(-1, array.shape[-1]) for array in (self.rollout.chosen, self.rollout.forecasts)
-        )
-        squares = [0.0] * self._threads
+    def _add_gradients(self, rollout: TDRollout, minibatch: NDArray[np.int64]) -> float:
+        """Each thread sums the gradient of its part of the minibatch. Returns the squared errors' sum."""
+        afterstates = rollout.afterstates.reshape(rollout.action.size, -1)  # [T * N, columns]
+        targets = rollout.forecasts.reshape(-1, LANES)  # [T * N, 64]
+        squared_errors = [0.0] * self._threads.count
+
+        def add(thread: int) -> None:
+            buffers = self._gradients[thread], self._activations[thread]
+            rows = minibatch[self._threads.part(thread, len(minibatch))]
+            squared_errors[thread] = td_kernels.add_gradients(
+                self._weights, *buffers, afterstates, targets, rows
+            )
+
+        self._threads.run(add)
+        return sum(squared_errors)
+
+    def _adam_step(self, samples: int, learning_rate: float) -> None:
+        """Each thread adds up all threads' gradients for its part of each parameter, and steps that part."""
         self._adam_steps += 1
-        rate = learning_rate * min(1, self._adam_steps / WARM_UP)
+        rate = learning_rate * min(1, self._adam_steps / WARM_UP_STEPS)
+        hyperparameters = samples, rate, self.settings.weight_decay, self._adam_steps
 
-        def add_gradient(thread: int, part: slice) -> None:
-            scratch = self._gradients[thread], self._desks[thread].activations
-            squares[thread] = td_kernels.fit(self._model, *scratch, chosen, targets, lines[part])
-
-        def step(thread: int, _: slice) -> None:
-            for index, weights in enumerate(self._weights):
-                part = slice(
-                    thread * weights.size // self._threads, (thread + 1) * weights.size // self._threads
-                )
-                total, *others = (gradients[index].reshape(-1)[part] for gradients in self._gradients)
+        def step(thread: int) -> None:
+            for index, parameter in enumerate(self._parameters):
+                part = self._threads.part(thread, parameter.size)
+                gradient, *others = (gradients[index].reshape(-1)[part] for gradients in self._gradients)
                 for other in others:
-                    td_kernels.gather(total, other)
-                mean, square = self._moments[index][:, part]
-                pace = len(lines), rate, self.config.td.weight_decay, self._adam_steps
-                td_kernels.adam(weights.reshape(-1)[part], total, mean, square, *pace)
+                    td_kernels.move_gradient(gradient, other)
+                first_moment, second_moment = self._moments[index][:, part]
+                weights = parameter.reshape(-1)[part]
+                td_kernels.adam_step(weights, gradient, first_moment, second_moment, *hyperparameters)
 
-        self._in_threads(len(lines), add_gradient)
-        self._in_threads(0, step)
-        return sum(squares)
+        self._threads.run(step)
 
-    def _arrays(self) -> dict[str, Any]:
-        table, dense = self._moments
-        return {"adam/table": table, "adam/dense": dense}
+    def state_dict(self) -> StateDict:
+        return {"adam_steps": self._adam_steps, **dict(zip(MOMENT_NAMES, self._moments, strict=True))}
 
-    def _memory(self) -> tuple[dict[str, Any], Groups]:
-        return {"adam_steps": self._adam_steps}, {"td": self._arrays()}
-
-    def _recall(self, header: Mapping[str, Any], tensors: Mapping[str, Tensor], path: Path) -> None:
-        self._adam_steps, stored = int(header["adam_steps"]), under("td/", tensors)
-        for name, array in self._arrays().items():
-            array[:] = stored[name].numpy().reshape(array.shape)
+    def load_state_dict(self, state: StateDict, source: Path) -> None:
+        self._adam_steps = int(state["adam_steps"])
+        for name, moments in zip(MOMENT_NAMES, self._moments, strict=True):
+            moments[:] = state[name].numpy().reshape(moments.shape)

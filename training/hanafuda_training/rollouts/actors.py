@@ -1,4 +1,4 @@
-"""Who decides in self-play, here or on a cluster's worker."""
+"""Who decides in a rollout, here or on a cluster's worker."""
 
 from dataclasses import dataclass
 
@@ -10,35 +10,48 @@ from torch import Tensor, nn
 from hanafuda_agents import Agent
 from hanafuda_agents.players.network import sample_actions
 from hanafuda_env import HanafudaError
+from hanafuda_env.core.setup import Setup
 from hanafuda_env.envs.matches import Matches
 from hanafuda_training.devices import run_network
-from hanafuda_training.learners.base import DIVERGED
-from hanafuda_training.rollouts.remote import Decided
+from hanafuda_training.rollouts.remote import Decisions
+
+DIVERGED = "Training diverged. Lower the learning rate or the reward_scale."
+
+
+def learner_seats(setup: Setup, num_envs: int, against_others: int) -> NDArray[np.bool_]:
+    """[N, seats]: the learner has one side of the first `against_others` matches, and all of the rest."""
+    rows, seats = np.arange(num_envs)[:, None], np.arange(setup.players)
+    return (rows % setup.sides == seats % setup.sides) | (rows >= against_others)
 
 
 @dataclass
-class Players:
+class Actors:
     """The network has the learner's seats. An `opponent`, or else a past self, has the others."""
 
     network: nn.Module
     opponent: Agent | None
-    version: int
+    observation_version: int
     precision: torch.dtype
     past_self: nn.Module | None = None
-    critic: nn.Module | None = None
+    critic: nn.Module | None = None  # it sees the hidden cards, and corrects the network's values
     greedy: bool = False
-    epsilon: float = 0
+    epsilon: float = 0  # the share of the moves that are made at random
 
     @torch.no_grad()
     def decide(
-        self, matches: Matches, seen: tuple[Tensor, ...], own: NDArray[np.bool_], draws: NDArray[np.float64]
-    ) -> Decided:
-        """From the observations, masks and the critic's states: the actions, policies and values."""
-        observation, mask, state = seen
+        self,
+        matches: Matches,
+        observation: Tensor,  # [N, D]
+        mask: Tensor,  # [N, A]
+        critic_state: Tensor,  # [N, S], or empty without a critic
+        by_learner: NDArray[np.bool_],  # [N]
+        draws: NDArray[np.float64],  # [N] from 0 to 1
+    ) -> Decisions:
+        """The actions [N], the policies [N, A] and the values [N]."""
         logits, value = run_network(self.network, observation, mask)
         if self.critic:
-            value = value + self.critic(state)
-        others = np.flatnonzero(~own)
+            value = value + self.critic(critic_state)
+        others = np.flatnonzero(~by_learner)
         if len(others) and self.past_self:
             rows = torch.from_numpy(others).to(mask.device)
             logits[rows] = run_network(self.past_self, observation[rows], mask[rows])[0]
@@ -54,8 +67,9 @@ class Players:
             action[others] = self.opponent.act_in_matches(matches, others)
         return action, policy.cpu().numpy(), value.cpu().numpy()
 
-    def __call__(self, matches: Matches, own: NDArray[np.bool_], draws: NDArray[np.float64]) -> Decided:
-        """The same on a worker, which has only the matches."""
-        observation, mask = map(torch.from_numpy, matches.observe(matches.rows, version=self.version))
-        state = torch.from_numpy(matches.observe_all(self.version)) if self.critic else torch.empty(0)
-        return self.decide(matches, (observation.to(self.precision), mask, state), own, draws)
+    def act(self, matches: Matches, by_learner: NDArray[np.bool_], draws: NDArray[np.float64]) -> Decisions:
+        """`decide` for a worker, which has only the matches."""
+        version = self.observation_version
+        observation, mask = map(torch.from_numpy, matches.observe(matches.rows, version=version))
+        critic_state = torch.from_numpy(matches.observe_all(version)) if self.critic else torch.empty(0)
+        return self.decide(matches, observation.to(self.precision), mask, critic_state, by_learner, draws)

@@ -20,18 +20,22 @@ def advantages(
     A seat's last decision of the rollout has no successor yet; it only lends its value to those before.
     """
     steps, envs, seats = rewards.shape
-    ahead = np.zeros((envs, seats), np.float32)  # rewards until a seat's next decision, plus its value there
-    carried = np.zeros((envs, seats), np.float32)  # that decision's advantage
-    reached = np.zeros((envs, seats), np.bool_)
-    result = np.zeros((steps, envs), np.float32)
+    # [N, seats] each, about a seat's next decision after the step in hand.
+    td_target = np.zeros((envs, seats), np.float32)  # the rewards until then, plus its value there
+    next_advantage = np.zeros((envs, seats), np.float32)
+    has_next = np.zeros((envs, seats), np.bool_)  # the rollout holds that decision, or the episode's end
+    advantage = np.zeros((steps, envs), np.float32)
     known = np.zeros((steps, envs), np.bool_)
     for step in reversed(range(steps)):
         discount = discounts[step, :, None]
-        ahead = rewards[step] + discount * ahead
-        carried = discount * carried
-        reached |= discount == 0
+        td_target = rewards[step] + discount * td_target
+        next_advantage = discount * next_advantage
+        has_next |= discount == 0
         mover = np.arange(envs), player[step]
-        known[step] = reached[mover]
-        result[step] = np.where(known[step], ahead[mover] - values[step] + gae_lambda * carried[mover], 0)
-        ahead[mover], carried[mover], reached[mover] = gamma * values[step], gamma * result[step], True
-    return result, known
+        known[step] = has_next[mover]
+        delta = td_target[mover] - values[step]
+        advantage[step] = np.where(known[step], delta + gae_lambda * next_advantage[mover], 0)
+        td_target[mover] = gamma * values[step]
+        next_advantage[mover] = gamma * advantage[step]
+        has_next[mover] = True
+    return advantage, known

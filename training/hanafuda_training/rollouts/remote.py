@@ -1,4 +1,4 @@
-"""A rollout played on a cluster, in one share of the matches for each CPU.
+"""Remote rollouts: the matches are split among a cluster's CPUs, and played there.
 
 A worker sends back only its decisions. The learner plays them again in its own matches, which costs far
 less than sending observations, and leaves nothing on a worker that could be lost.
@@ -13,35 +13,44 @@ from hanafuda_agents import Agent
 from hanafuda_agents.jobs.cluster import Cluster
 from hanafuda_env.envs.matches import Matches, empty_step
 
-Decided = tuple[NDArray[Any], ...]  # the actions, then whatever else the learner keeps of them
+Decisions = tuple[NDArray[Any], ...]  # the actions, then whatever else the learner keeps of them
 
 
-class Decider(Protocol):
+class RemoteActors(Protocol):
+    """What is sent to a worker to decide there."""
+
     opponent: Agent | None
 
-    def __call__(self, matches: Matches, own: NDArray[np.bool_], draws: NDArray[np.float64]) -> Decided:
-        """One decision in each match. `own` tells which are the learner's."""
+    def act(self, matches: Matches, by_learner: NDArray[np.bool_], draws: NDArray[np.float64]) -> Decisions:
+        """One decision in each of N matches. `by_learner` [N] tells which are the learner's."""
 
 
-def _play_share(decider: Decider, share: tuple[Matches, NDArray[np.bool_], NDArray[np.float64]]) -> Decided:
-    matches, seats, draws = share
-    setup, rows, decided = matches.setup, matches.rows, []
-    if decider.opponent:
-        decider.opponent.reseed(int(draws[0, 0] * 2**53))
+def _play_part(
+    actors: RemoteActors, part: tuple[Matches, NDArray[np.bool_], NDArray[np.float64]]
+) -> Decisions:
+    matches, seats, draws = part
+    setup, rows, decisions = matches.setup, matches.rows, []
+    if actors.opponent:
+        actors.opponent.reseed(int(draws[0, 0] * 2**53))
     step = empty_step(len(rows), setup.layouts(0)[0].size, setup.spec.num_actions, setup.players)
     matches.make_room(len(draws))
-    for now in draws:
-        decided.append(decider(matches, seats[rows, matches.player], now))
-        matches.check(rows, decided[-1][0])
-        matches.run(rows, decided[-1][0], False, True, tuple(vars(step).values()))
-    return tuple(map(np.stack, zip(*decided, strict=True)))
+    for step_draws in draws:
+        decisions.append(actors.act(matches, seats[rows, matches.player], step_draws))
+        actions = decisions[-1][0]
+        matches.check(rows, actions)
+        matches.run(rows, actions, False, True, tuple(vars(step).values()))
+    return tuple(map(np.stack, zip(*decisions, strict=True)))
 
 
-def play_on(
-    cluster: Cluster, decider: Decider, matches: Matches, seats: NDArray[np.bool_], draws: NDArray[np.float64]
-) -> Decided:
-    """[T, N, ...] each. `seats` [N, seats] are the learner's, and `draws` [T, N] pick its actions."""
-    parts = np.array_split(matches.rows, min(cluster.cpus, len(matches.rows)))
-    shares = ((matches.part(rows), seats[rows], draws[:, rows]) for rows in parts)
-    results = cluster.in_order(_play_share, decider, shares, len(parts))
+def play_remotely(
+    cluster: Cluster,
+    actors: RemoteActors,
+    matches: Matches,
+    seats: NDArray[np.bool_],  # [N, seats] which are the learner's
+    draws: NDArray[np.float64],  # [T, N] from 0 to 1; they pick its actions
+) -> Decisions:
+    """The decisions of the next T steps, [T, N, ...] each. `matches` stay as they are."""
+    splits = np.array_split(matches.rows, min(cluster.cpus, len(matches.rows)))
+    parts = ((matches.part(rows), seats[rows], draws[:, rows]) for rows in splits)
+    results = cluster.in_order(_play_part, actors, parts, len(splits))
     return tuple(np.concatenate(arrays, axis=1) for arrays in zip(*results, strict=True))

@@ -33,5 +33,5 @@ def read_curves(folder: Path) -> dict[str, dict[int, float]]:
 
 def curves(run: PathLike) -> "pandas.DataFrame":
     """A run folder's curves, with a row for each update and a column for each TensorBoard tag."""
-    frame = from_extra("pandas", "notebooks").DataFrame(read_curves(as_path(run)))
-    return frame.sort_index().rename_axis("decisions")
+    dataframe = from_extra("pandas", "notebooks").DataFrame(read_curves(as_path(run)))
+    return dataframe.sort_index().rename_axis("decisions")

@@ -16,9 +16,9 @@ from hanafuda_training.config.loading import CONFIG_NAME, find_config, load_conf
 from hanafuda_training.config.schema import Config
 from hanafuda_training.run.curves import LOGS
 
-OF_THE_MACHINE = "format", "device", "precision", "threads", "checkpoint_every"
+MACHINE_KEYS = "format", "device", "precision", "threads", "checkpoint_every"
 # Keys that a resumed run may change. The others shape what the snapshot holds or has learnt.
-MAY_CHANGE = *OF_THE_MACHINE, "steps", "cpu_seconds", "evaluation"
+MAY_CHANGE = *MACHINE_KEYS, "steps", "cpu_seconds", "evaluation"
 
 
 def is_used(folder: Path) -> bool:

@@ -19,31 +19,33 @@ from hanafuda_agents.jobs.progress import progress_bar
 from hanafuda_env.support.errors import HanafudaError, printable
 from hanafuda_env.support.files import exclusive, explained, is_file
 from hanafuda_training.config.schema import Config
-from hanafuda_training.learners.base import Learner
-from hanafuda_training.learners.registry import LEARNERS
+from hanafuda_training.learners.base import Learner, make_learner
+from hanafuda_training.learners.snapshots import load_snapshot, save_snapshot
 from hanafuda_training.run.evaluation import evaluate, load_opponents
 from hanafuda_training.run.folder import RunFolder
-from hanafuda_training.run.train import Run
+from hanafuda_training.run.result import Results, Run
 
 
-def run(config: Config, folder: RunFolder, resume: bool, progress: bool, cluster: Cluster | None) -> Run:
+def train_to_end(
+    config: Config, folder: RunFolder, resume: bool, progress: bool, cluster: Cluster | None
+) -> Run:
     """Train to the config's end, and play the closing matches."""
     with contextlib.ExitStack() as stack:
         stack.callback(torch.set_num_threads, torch.get_num_threads())
         torch.set_num_threads(config.threads)
-        learner = LEARNERS[config.method](config, resume and is_file(folder.snapshot))
+        learner = make_learner(config, resume and is_file(folder.snapshot))
         stack.callback(learner.close)
         learner.cluster, evaluation = cluster, config.evaluation
         opponents = load_opponents([*evaluation.opponents, *evaluation.final_opponents], learner)
         stack.enter_context(exclusive(folder.config))
         folder.check(config, resume)  # again, now that no other run can be starting here
         if resume and is_file(folder.snapshot):
-            learner.load_snapshot(folder.snapshot)
-        if not config.cpu_seconds and learner.steps >= config.steps + learner.steps_an_update:
+            load_snapshot(learner, folder.snapshot)
+        if not config.cpu_seconds and learner.steps >= config.steps + learner.steps_per_update:
             raise HanafudaError(f"Cannot resume: steps is {config.steps:,}, but {learner.steps:,} are done.")
         folder.write_config(config)
         if progress:
-            unit, total, done = _measure(learner)
+            unit, total, done = _run_length(learner)
             start = f"Resuming at {done:,} of" if learner.steps else "Training for"
             where = printable(shlex.quote(str(folder.path)))
             print(f"{start} {total:,} {unit}. Curves: tensorboard --logdir {where}", file=sys.stderr)
@@ -51,50 +53,50 @@ def run(config: Config, folder: RunFolder, resume: bool, progress: bool, cluster
         writer = stack.enter_context(
             SummaryWriter(str(folder.path), purge_step=learner.steps + 1, flush_secs=5)
         )
-        _learn(learner, folder, opponents, writer, progress)
+        _update_until_done(learner, folder, opponents, writer, progress)
         pairs = [
             evaluate(learner, opponents[name], evaluation.final_matches, "final", progress)
             for name in evaluation.final_opponents
         ]
-        finished = Run(folder.path, folder.latest, learner.steps, pairs, learner.held_out(), config)
-        finished._write(folder.results)
-    return finished
+        held_out = learner.held_out()
+        Results(learner.steps, pairs, held_out).write(folder.results)
+    return Run(folder.path, folder.latest, learner.steps, pairs, held_out, config)
 
 
-def _measure(learner: Learner) -> tuple[str, int, int]:
+def _run_length(learner: Learner) -> tuple[str, int, int]:
     """The run's unit, its length, and how much of that is done."""
     if seconds := learner.config.cpu_seconds:
         return "CPU seconds", math.ceil(seconds), int(learner.cpu_seconds)
     return "decisions", learner.config.steps, learner.steps
 
 
-def _learn(
+def _update_until_done(
     learner: Learner, folder: RunFolder, opponents: dict[str, Agent], writer: Any, progress: bool
 ) -> None:
     config = learner.config
-    standing = ""
+    last_evaluation = ""
     if learner.progress < 1:  # any results are of weights that are about to change
         with explained("remove", folder.results):
             folder.results.unlink(missing_ok=True)
     with (
-        progress_bar(*_measure(learner), progress) as advance,
+        progress_bar(*_run_length(learner), progress) as advance,
         _stop_requests() as stop,
     ):
         while learner.progress < 1 and not stop.is_set():
-            start, done = time.perf_counter(), _measure(learner)[2]
+            start, done = time.perf_counter(), _run_length(learner)[2]
             scalars = learner.update()
-            scalars["charts/SPS"] = speed = learner.steps_an_update / (time.perf_counter() - start)
+            scalars["charts/SPS"] = speed = learner.steps_per_update / (time.perf_counter() - start)
             finished = learner.progress >= 1
-            if config.evaluation.every and (learner.passed(config.evaluation.every) or finished):
+            if config.evaluation.every and (learner.just_passed(config.evaluation.every) or finished):
                 for name in config.evaluation.opponents:
                     pair = evaluate(learner, opponents[name], config.evaluation.matches, "curves")
                     scalars |= {f"win_rate/{name}": pair.win_rate, f"margin/{name}": pair.margin}
-                    standing = f", wins {pair.win_rate:.0%} of {pair.matches} against {name}"
+                    last_evaluation = f", wins {pair.win_rate:.0%} of {pair.matches} against {name}"
             for tag, value in scalars.items():
                 writer.add_scalar(tag, value, learner.steps)
-            if learner.passed(config.checkpoint_every):
+            if learner.just_passed(config.checkpoint_every):
                 _save(learner, folder, writer)
-            advance(_measure(learner)[2] - done, f"{speed:,.0f}/s{standing}")
+            advance(_run_length(learner)[2] - done, f"{speed:,.0f}/s{last_evaluation}")
         _save(learner, folder, writer)
     if stop.is_set():
         raise KeyboardInterrupt(f"Saved at {learner.steps:,} decisions. To go on: {folder.resume_command}")
@@ -102,7 +104,7 @@ def _learn(
 
 def _save(learner: Learner, folder: RunFolder, writer: Any) -> None:
     writer.flush()  # first: a resumed run does not log again what came before its snapshot
-    learner.save_snapshot(folder.snapshot)
+    save_snapshot(learner, folder.snapshot)
     learner.save_checkpoint(folder.latest)
 
 

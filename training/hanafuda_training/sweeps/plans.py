@@ -8,7 +8,7 @@ import re
 import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from pydantic import Field
 
@@ -32,7 +32,8 @@ class Cell(Schema):
     @property
     def label(self) -> str:
         pairs = (
-            shown(value) if key == "config" else f"{key}={shown(value)}" for key, value in self.values.items()
+            value_text(value) if key == "config" else f"{key}={value_text(value)}"
+            for key, value in self.values.items()
         )
         return ", ".join(pairs) or "all"
 
@@ -57,12 +58,12 @@ class Plan(Schema):
         write_atomically(folder / PLAN_NAME, json.dumps(self.model_dump(mode="json")).encode() + b"\n")
 
 
-class _Table(Schema):
+class _SweepSection(Schema):
     seeds: Whole = Field(SEEDS, ge=1, le=MAX_RUNS)
     grid: dict[str, Any] = Field(default_factory=dict)
 
 
-def shown(value: object) -> str:
+def value_text(value: object) -> str:
     return value if isinstance(value, str) else json.dumps(value, separators=(",", ":"), default=str)
 
 
@@ -101,32 +102,43 @@ def name_of(source: object, number: int = 1) -> str:
     return path.resolve().parent.name if path.name == "config.toml" else path.stem
 
 
+class _Source(NamedTuple):
+    """One of a sweep's configs."""
+
+    written: dict[str, Any]  # its keys, without the [sweep] section
+    name: str  # for messages
+    label: str  # for its cells
+    grid: dict[str, list[Any]]
+    seeds: int
+
+
+def _read_source(source: object, label: str, grid: object, overrides: Mapping[str, Any]) -> _Source:
+    written, name = read_config(source)
+    section = _SweepSection.parse(written.pop("sweep", {}), f"{name}: sweep")
+    with found_in(name):
+        its_grid = {key: values for key, values in _dotted(section.grid) if key not in tidy_keys(overrides)}
+    return _Source(written, name, label, its_grid | dict(_dotted(grid)), section.seeds)
+
+
 def make_plan(sources: Sequence[Any], grid: object, seeds: object, overrides: Mapping[str, Any]) -> Plan:
-    """`grid` and `seeds` go before those of a config's [sweep] table."""
-    names = [name_of(source, number) for number, source in enumerate(sources, start=1)]
-    names = names if len(set(names)) == len(names) else [f"{name}-{n}" for n, name in enumerate(names, 1)]
-    parts = []
-    for source, short in zip(sources, names, strict=True):
-        table, name = read_config(source)
-        own = _Table.parse(table.pop("sweep", {}), f"{name}: sweep")
-        with found_in(name):
-            written = {key: values for key, values in _dotted(own.grid) if key not in tidy_keys(overrides)}
-        parts.append((table, name, short, written | dict(_dotted(grid)), own.seeds))
-    count = max(part[-1] for part in parts) if seeds is None else whole("seeds", seeds, 1, MAX_RUNS)
-    if count * sum(math.prod(map(len, part[3].values())) for part in parts) > MAX_RUNS:
+    """`grid` and `seeds` go before those of a config's [sweep] section."""
+    labels = [name_of(source, number) for number, source in enumerate(sources, start=1)]
+    if len(set(labels)) < len(labels):
+        labels = [f"{label}-{number}" for number, label in enumerate(labels, start=1)]
+    configs = [_read_source(one, label, grid, overrides) for one, label in zip(sources, labels, strict=True)]
+    count = max(one.seeds for one in configs) if seeds is None else whole("seeds", seeds, 1, MAX_RUNS)
+    if count * sum(math.prod(map(len, one.grid.values())) for one in configs) > MAX_RUNS:
         raise HanafudaError(f"The sweep has more than the limit of {MAX_RUNS:,} runs.")
 
     cells: dict[str, Cell] = {}
-    for table, name, short, axes, _ in parts:
-        for point in itertools.product(*axes.values()):
-            changes = dict(zip(axes, point, strict=True))
-            values = ({"config": short} if len(sources) > 1 else {}) | changes
+    for source in configs:
+        for point in itertools.product(*source.grid.values()):
+            changes = dict(zip(source.grid, point, strict=True))
+            values = ({"config": source.label} if len(sources) > 1 else {}) | changes
             values = json.loads(json.dumps(values, default=str), parse_constant=str)
             try:
-                cell = Cell(
-                    values=values,
-                    config=resolve(table, name, {**overrides, **changes}).model_dump(mode="json"),
-                )
+                config = resolve(source.written, source.name, {**overrides, **changes})
+                cell = Cell(values=values, config=config.model_dump(mode="json"))
             except HanafudaError as error:
                 cell = Cell(values=values, error=str(error))
             if cells.setdefault(cell.folder, cell) is not cell:

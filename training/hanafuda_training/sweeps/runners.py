@@ -18,7 +18,7 @@ from hanafuda_training.run.folder import RunFolder
 
 POLL_SECONDS = 0.05
 
-Ends = Generator[tuple[int, str | None], None, None]  # each job's number and any error, as they end
+Outcomes = Generator[tuple[int, str | None], None, None]  # each job's number and any error, as they end
 Files = dict[str, bytes]
 
 
@@ -28,47 +28,47 @@ class Job:
     folder: Path
 
 
-class _Process:
-    _child: Any
+class _RunProcess:
+    _popen: Any
 
-    def __init__(self, job: Job, working: Path) -> None:
-        self._child = subprocess.Popen(
-            [sys.executable, "-P", "-m", "hanafuda_training.sweeps.child"],
+    def __init__(self, job: Job, working_folder: Path) -> None:
+        self._popen = subprocess.Popen(
+            [sys.executable, "-P", "-m", "hanafuda_training.sweeps.run_process"],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
-            cwd=working,
+            cwd=working_folder,
             start_new_session=True,  # Ctrl-C is for the sweep, which then stops its runs
         )
         with contextlib.suppress(BrokenPipeError):  # `finish` tells
-            self._child.stdin.write(
+            self._popen.stdin.write(
                 json.dumps({"config": job.config, "folder": str(job.folder)}).encode() + b"\n"
             )
-            self._child.stdin.flush()
+            self._popen.stdin.flush()
 
     @property
     def has_ended(self) -> bool:
-        return self._child.poll() is not None
+        return self._popen.poll() is not None
 
     def stop(self) -> None:
         with contextlib.suppress(BrokenPipeError):
-            self._child.stdin.close()
+            self._popen.stdin.close()
 
     def finish(self) -> str | None:
         """Wait for its end, and give any error."""
-        with self._child.stdout as output:
-            said, status = output.read().decode(errors="replace"), self._child.wait()
+        with self._popen.stdout as output:
+            message, status = output.read().decode(errors="replace"), self._popen.wait()
         self.stop()
-        return (said or f"Its process died, with status {status}.") if status else None
+        return (message or f"Its process died, with status {status}.") if status else None
 
 
-def run_here(jobs: Sequence[Job], at_once: int) -> Ends:
+def run_locally(jobs: Sequence[Job], at_once: int) -> Outcomes:
     waiting = list(enumerate(jobs))[::-1]
-    running: dict[int, _Process] = {}
+    running: dict[int, _RunProcess] = {}
     try:
         while waiting or running:
             while waiting and len(running) < at_once:
                 number, job = waiting.pop()
-                running[number] = _Process(job, Path.cwd())
+                running[number] = _RunProcess(job, Path.cwd())
             time.sleep(POLL_SECONDS)
             for number in [number for number, process in running.items() if process.has_ended]:
                 yield number, running.pop(number).finish()
@@ -79,12 +79,12 @@ def run_here(jobs: Sequence[Job], at_once: int) -> Ends:
             process.finish()
 
 
-def _files(folder: Path) -> Files:
+def _read_files(folder: Path) -> Files:
     with explained("read", folder):
         return {path.name: path.read_bytes() for path in folder.glob("[!.]*") if path.is_file()}
 
 
-def _write(folder: Path, files: Files) -> None:
+def _write_files(folder: Path, files: Files) -> None:
     """In the order in which a run makes them, so that an interruption leaves one that can go on."""
     run = RunFolder(folder)
     order = {run.config.name: -1, run.latest.name: 1, run.results.name: 2}
@@ -92,19 +92,21 @@ def _write(folder: Path, files: Files) -> None:
         write_atomically(folder / Path(name).name, files[name])
 
 
-def _run_there(working: Path, job: tuple[dict[str, Any], Files]) -> tuple[str | None, Files]:
+def _run_on_worker(working_folder: Path, job: tuple[dict[str, Any], Files]) -> tuple[str | None, Files]:
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch, "run")
-        _write(folder, job[1])
-        error = _Process(Job(job[0], folder), working if working.is_dir() else Path(scratch)).finish()
-        return error, _files(folder)
+        _write_files(folder, job[1])
+        error = _RunProcess(
+            Job(job[0], folder), working_folder if working_folder.is_dir() else Path(scratch)
+        ).finish()
+        return error, _read_files(folder)
 
 
-def run_on(cluster: Cluster, jobs: Sequence[Job], at_once: int, cpus: int) -> Ends:
+def run_on_cluster(cluster: Cluster, jobs: Sequence[Job], at_once: int, cpus: int) -> Outcomes:
     """A run's files travel with it, so the machines need share no disk."""
-    packed = ((job.config, _files(job.folder)) for job in jobs)
-    with contextlib.closing(cluster.each(_run_there, Path.cwd(), packed, at_once, cpus)) as results:
+    packed = ((job.config, _read_files(job.folder)) for job in jobs)
+    with contextlib.closing(cluster.each(_run_on_worker, Path.cwd(), packed, at_once, cpus)) as results:
         for number, result in results:
             error, files = (str(result), {}) if isinstance(result, HanafudaError) else result
-            _write(jobs[number].folder, files)
+            _write_files(jobs[number].folder, files)
             yield number, error

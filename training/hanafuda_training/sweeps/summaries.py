@@ -10,19 +10,21 @@ import numpy as np
 from rich.console import Group
 from rich.text import Text
 
-from hanafuda_agents.analysis.agreement import Agreement
 from hanafuda_agents.tournament.csv_files import write_csv
 from hanafuda_agents.tournament.results import as_text, new_table, text_of
 from hanafuda_agents.tournament.rows import Pair
 from hanafuda_agents.tournament.statistics import CONFIDENCE
 from hanafuda_env.support.files import write_atomically
-from hanafuda_training.sweeps.plans import Cell, shown
+from hanafuda_training.run.result import Results
+from hanafuda_training.sweeps.plans import Cell, value_text
 
 SUMMARY_FORMAT = 1
 
 
 @dataclass(frozen=True)
-class Mean:
+class CellMean:
+    """How one cell's runs did against one opponent."""
+
     cell: str
     values: dict[str, Any]
     opponent: str
@@ -34,13 +36,6 @@ class Mean:
     win_rate_high: float | None
     margin: float
     held_out: float | None  # of a clone: the share of unseen decisions at which it made the recorded move
-
-
-@dataclass(frozen=True)
-class Finished:
-    steps: int
-    pairs: list[Pair]
-    held_out: dict[str, Agreement]
 
 
 @dataclass(frozen=True)
@@ -61,31 +56,31 @@ def over_seeds(pairs: Sequence[Pair]) -> tuple[float, float | None, float | None
     mean = float(rates.mean())
     if runs < 2:
         return mean, None, None
-    reach = stdtrit(runs - 1, (1 + CONFIDENCE) / 2) * rates.std(ddof=1)
+    student = stdtrit(runs - 1, (1 + CONFIDENCE) / 2) * rates.std(ddof=1)
     low, high = np.mean([(pair.win_rate_low, pair.win_rate_high) for pair in pairs], axis=0)
-    below, above = (float(max(reach, luck)) / runs**0.5 for luck in (mean - low, high - mean))
+    below, above = (float(max(student, luck)) / runs**0.5 for luck in (mean - low, high - mean))
     return mean, max(mean - below, 0.0), min(mean + above, 1.0)
 
 
-def means_of(cell: Cell, runs: Sequence[Finished]) -> list[Mean]:
-    kinds = [one for run in runs for one in run.held_out.values()]
-    unseen, means = sum(one.decisions for one in kinds), []
+def means_of(cell: Cell, runs: Sequence[Results]) -> list[CellMean]:
+    agreements = [one for run in runs for one in run.held_out.values()]
+    unseen, means = sum(one.decisions for one in agreements), []
     for opponent in dict.fromkeys(pair.b for run in runs for pair in run.pairs):
-        own = list(filter(None, ({pair.b: pair for pair in run.pairs}.get(opponent) for run in runs)))
-        rate, low, high = over_seeds(own)
+        pairs = list(filter(None, ({pair.b: pair for pair in run.pairs}.get(opponent) for run in runs)))
+        rate, low, high = over_seeds(pairs)
         means.append(
-            Mean(
+            CellMean(
                 cell=cell.label,
                 values=cell.values,
                 opponent=opponent,
-                seeds=len(own),
-                matches=sum(pair.matches for pair in own),
+                seeds=len(pairs),
+                matches=sum(pair.matches for pair in pairs),
                 steps=float(np.mean([run.steps for run in runs])),
                 win_rate=rate,
                 win_rate_low=low,
                 win_rate_high=high,
-                margin=float(np.mean([pair.margin for pair in own])),
-                held_out=sum(one.agreed for one in kinds) / unseen if unseen else None,
+                margin=float(np.mean([pair.margin for pair in pairs])),
+                held_out=sum(one.agreed for one in agreements) / unseen if unseen else None,
             )
         )
     return means
@@ -96,23 +91,11 @@ class Sweep:
     """Prints as a table. `to_dict()` is what `hanafuda sweep --json` writes."""
 
     folder: Path
-    means: list[Mean]
+    means: list[CellMean]
     failures: list[Failure]
 
     def to_dict(self) -> dict[str, Any]:
         return asdict(self) | {"folder": str(self.folder)}
-
-    def _write(self) -> None:
-        stored = {"format": SUMMARY_FORMAT} | {key: self.to_dict()[key] for key in ("means", "failures")}
-        write_atomically(self.folder / "summary.json", json.dumps(stored, indent=2).encode() + b"\n")
-        keys = list(dict.fromkeys(key for mean in self.means for key in mean.values))
-        rows = [
-            [mean.cell, *(_plain(mean.values.get(key)) for key in keys), *astuple(mean)[2:]]
-            for mean in self.means
-        ]
-        names = [field.name for field in fields(Mean)]
-        headings = ["cell", *(f"grid.{key}" if key in names else key for key in keys), *names[2:]]
-        write_csv(self.folder / "summary.csv", headings, rows)
 
     def __rich__(self) -> Group:
         clones = any(mean.held_out is not None for mean in self.means)
@@ -140,5 +123,19 @@ class Sweep:
         return as_text(self)
 
 
+def write_summary(sweep: Sweep) -> None:
+    """As summary.json and summary.csv, in its folder."""
+    stored = {"format": SUMMARY_FORMAT} | {key: sweep.to_dict()[key] for key in ("means", "failures")}
+    write_atomically(sweep.folder / "summary.json", json.dumps(stored, indent=2).encode() + b"\n")
+    keys = list(dict.fromkeys(key for mean in sweep.means for key in mean.values))
+    rows = [
+        [mean.cell, *(_plain(mean.values.get(key)) for key in keys), *astuple(mean)[2:]]
+        for mean in sweep.means
+    ]
+    names = [field.name for field in fields(CellMean)]
+    headings = ["cell", *(f"grid.{key}" if key in names else key for key in keys), *names[2:]]
+    write_csv(sweep.folder / "summary.csv", headings, rows)
+
+
 def _plain(value: object) -> object:
-    return shown(value) if isinstance(value, list | dict) else value
+    return value_text(value) if isinstance(value, list | dict) else value

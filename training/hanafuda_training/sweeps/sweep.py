@@ -1,29 +1,25 @@
 """`sweep`: from a plan to its runs and their summary."""
 
 import contextlib
-import json
 import shlex
 import sys
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from hanafuda_agents.analysis.agreement import Agreement
 from hanafuda_agents.jobs.cluster import Cluster, connected
 from hanafuda_agents.jobs.progress import progress_bar
 from hanafuda_agents.tournament.arena import MAX_WORKERS, count_cores
 from hanafuda_agents.tournament.plots import save_figure
-from hanafuda_agents.tournament.rows import Pair
 from hanafuda_env.support.errors import HanafudaError, brief, flag, printable, whole
-from hanafuda_env.support.files import PathLike, as_path, exclusive, explained, is_file, open_text
-from hanafuda_env.support.schema import check_format
+from hanafuda_env.support.files import PathLike, as_path, exclusive, explained, is_file
 from hanafuda_training.config.loading import load_config
 from hanafuda_training.run.curves import LOGS, read_curves
-from hanafuda_training.run.folder import OF_THE_MACHINE, RunFolder, is_used, numbered_folder
-from hanafuda_training.run.train import RESULTS_FORMAT
+from hanafuda_training.run.folder import MACHINE_KEYS, RunFolder, is_used, numbered_folder
+from hanafuda_training.run.result import Results
 from hanafuda_training.sweeps.plans import MAX_RUNS, PLAN_NAME, Cell, Plan, make_plan, name_of, read_plan
-from hanafuda_training.sweeps.runners import Job, run_here, run_on
-from hanafuda_training.sweeps.summaries import Failure, Finished, Sweep, means_of
+from hanafuda_training.sweeps.runners import Job, run_locally, run_on_cluster
+from hanafuda_training.sweeps.summaries import Failure, Sweep, means_of, write_summary
 
 PLOT_NAME = "summary.png"
 
@@ -63,34 +59,38 @@ def sweep(
     else:
         plan = make_plan(sources, {} if grid is None else grid, seeds, overrides or {})
         folder = numbered_folder(f"sweep-{name_of(sources[0])}", resume) if out is None else as_path(out)
-    _check(folder, resume)
+    _check_folder(folder, resume)
     jobs = {
         (number, seed): _job(cell, folder, seed)
         for number, cell in enumerate(plan.cells)
         for seed in _seeds(plan, cell)
     }
     with connected(cluster) as machines, exclusive(folder / PLAN_NAME):
-        _check(folder, resume)  # again, now that no other sweep can be starting here
+        _check_folder(folder, resume)  # again, now that no other sweep can be starting here
         if resume:
             _check_extends(plan, folder)
-        left = {key: job for key, job in jobs.items() if not is_file(RunFolder(job.folder).results)}
+        to_do = {key: job for key, job in jobs.items() if not is_file(RunFolder(job.folder).results)}
         plan.save(folder)
         if progress:
             where = printable(shlex.quote(str(folder)))
             print(
-                f"{len(left):,} of {len(jobs):,} runs to do. Curves: tensorboard --logdir {where}",
+                f"{len(to_do):,} of {len(jobs):,} runs to do. Curves: tensorboard --logdir {where}",
                 file=sys.stderr,
             )
         try:
             errors = dict(
-                zip(left, _run(list(left.values()), len(jobs), at_once, machines, progress), strict=True)
+                zip(
+                    to_do,
+                    _run_jobs(list(to_do.values()), len(jobs), at_once, machines, progress),
+                    strict=True,
+                )
             )
         except KeyboardInterrupt:
             raise KeyboardInterrupt(f"To go on: {_resume_command(folder)}") from None
         return _summarise(plan, folder, jobs, errors)
 
 
-def _check(folder: Path, resume: bool) -> None:
+def _check_folder(folder: Path, resume: bool) -> None:
     planned = is_file(folder / PLAN_NAME)
     if resume and not planned:
         raise HanafudaError(f"There is no sweep to resume in {folder}: it has no {PLAN_NAME}.")
@@ -123,7 +123,7 @@ def _check_extends(plan: Plan, folder: Path) -> None:
             raise HanafudaError(f"Cannot resume: the sweep no longer has the cell {cell.label}. {advice}")
         before = load_config(cell.config).flat()
         for key, value in load_config(config).flat().items():
-            if value != before[key] and key not in OF_THE_MACHINE:
+            if value != before[key] and key not in MACHINE_KEYS:
                 raise HanafudaError(
                     f"Cannot resume: {key} was {brief(before[key])} and is now {brief(value)}. {advice}"
                 )
@@ -133,36 +133,22 @@ def _resume_command(folder: Path) -> str:
     return f"hanafuda sweep {shlex.quote(str(folder))} --resume"
 
 
-def _run(
+def _run_jobs(
     jobs: list[Job], total: int, at_once: int | None, cluster: Cluster | None, progress: bool
 ) -> list[str | None]:
     errors: list[str | None] = [None] * len(jobs)
     threads = max((load_config(job.config).threads for job in jobs), default=1)
     if cluster:
-        ends = run_on(cluster, jobs, at_once or 2 * cluster.cpus, min(threads, cluster.largest))
+        outcomes = run_on_cluster(cluster, jobs, at_once or 2 * cluster.cpus, min(threads, cluster.largest))
     else:
-        ends = run_here(jobs, at_once or max(1, count_cores() // threads))
-    with progress_bar("runs", total, total - len(jobs), progress) as advance, contextlib.closing(ends):
-        for number, error in ends:
+        outcomes = run_locally(jobs, at_once or max(1, count_cores() // threads))
+    with progress_bar("runs", total, total - len(jobs), progress) as advance, contextlib.closing(outcomes):
+        for number, error in outcomes:
             errors[number], name = error, "/".join(jobs[number].folder.parts[-2:])
             if error and progress:
                 print(printable(f"{name} failed. {error}"), file=sys.stderr)
             advance(1, name)
     return errors
-
-
-def _read_results(path: Path) -> Finished:
-    with open_text(path) as file:
-        text = file.read()
-    try:
-        stored = json.loads(text)
-        check_format(str(path), stored["format"], RESULTS_FORMAT)
-        held_out = {kind: Agreement(**one) for kind, one in stored.get("held_out", {}).items()}
-        return Finished(int(stored["steps"]), [Pair(**pair) for pair in stored["pairs"]], held_out)
-    except HanafudaError:
-        raise
-    except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
-        raise HanafudaError(f"{path} is damaged. Remove it and resume, to play its matches again.") from None
 
 
 def _summarise(
@@ -182,7 +168,7 @@ def _summarise(
             try:
                 if error := errors.get((number, seed)):
                     raise HanafudaError(error)
-                runs.append(_read_results(run.results))
+                runs.append(Results.read(run.results))
             except HanafudaError as failure:
                 summary.failures.append(Failure(cell.label, seed, str(failure)))
             else:
@@ -191,7 +177,7 @@ def _summarise(
                     {tag: one for tag, one in logged.items() if tag.startswith("win_rate/")}
                 )
         summary.means.extend(means_of(cell, runs))
-    summary._write()
+    write_summary(summary)
     if summary.means:
         save_figure(draw(summary.means, curves), folder / PLOT_NAME)
     else:

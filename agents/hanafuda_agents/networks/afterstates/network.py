@@ -105,6 +105,9 @@ class AfterstateNetwork(BuiltInNetwork):
         if not (self.temperature > 0 and self.equity.abs().max() <= 1):
             raise HanafudaError(f"The temperature or the equity table in {source} is out of range.")
 
+    def prepare_for_cloning(self) -> None:
+        self.temperature.fill_(1)  # the learnt preferences decide, and the forecasts hardly
+
     def last_layer(self) -> NDArray[np.float32]:
         """Its weights and bias, with a column for each output. It shares their memory."""
         return self.arrays().dense[-(LANES if self.shape.layers > 1 else self.shape.width) - 1 :]

@@ -12,6 +12,12 @@ import threading
 import warnings
 from pathlib import Path
 
+from hanafuda_agents.user_code import describe
+from hanafuda_env.support.errors import HanafudaError, HanafudaNotice
+from hanafuda_env.support.files import exclusive, is_file
+from hanafuda_training.run.folder import RunFolder
+from hanafuda_training.run.train import train
+
 LOCK_SECONDS = 30  # for the run of a killed sweep to save
 
 
@@ -26,12 +32,6 @@ def main() -> None:
     threading.Thread(target=_stop_with_the_sweep, daemon=True).start()
     report = os.dup(1)
     os.dup2(2, 1)  # the user's code may print
-
-    from hanafuda_agents.user_code import describe
-    from hanafuda_env import HanafudaError, HanafudaNotice
-    from hanafuda_env.support.files import exclusive, is_file
-    from hanafuda_training import train
-    from hanafuda_training.run.folder import RunFolder
 
     warnings.simplefilter("ignore", HanafudaNotice)
     folder = RunFolder(Path(job["folder"]))

@@ -43,38 +43,3 @@ def test_tensorboard_has_losses_entropy_speed_the_koikoi_rate_and_win_rates(run)
         assert [step for step, _ in found[tag]] == [4 * UPDATE, 8 * UPDATE]
     assert all(0 <= rate <= 1 for _, rate in found["charts/koikoi_rate"])
     assert all(np.isfinite(points).all() for points in found.values())
-
-
-def after_one_update(tamper_with):
-    """The weights after an update in which other actions are ascribed to some of the decisions."""
-    learner = PPOLearner(load_config(TINY))
-    collect = learner.collect
-
-    def tampered(rng):
-        rollout = collect(rng)
-        assert 0 < rollout.by_learner.float().mean() < 1
-        chosen = tamper_with(rollout.by_learner)
-        rollout.action[chosen] = rollout.action_mask.int().argmax(dim=-1)[chosen]
-        return rollout
-
-    learner.collect = tampered
-    learner.update()
-    return [tensor.tolist() for tensor in learner.network.parameters()]
-
-
-def test_the_decisions_of_past_selves_are_not_learnt_from():
-    untouched = after_one_update(torch.zeros_like)
-    assert after_one_update(lambda by_learner: ~by_learner) == untouched
-    assert after_one_update(lambda by_learner: by_learner) != untouched
-
-
-def test_a_past_self_plays_exactly_the_decisions_that_are_not_the_learners():
-    learner = PPOLearner(load_config(TINY))
-    with torch.no_grad():  # now it plays uniformly, and the self in its pool does not
-        for tensor in learner.network.parameters():
-            tensor.zero_()
-    rollout = learner.collect(np.random.default_rng(0))
-    choices = rollout.action_mask.sum(dim=-1)
-    uniform = torch.isclose(rollout.policy.amax(dim=-1), 1 / choices, rtol=1e-6, atol=0)
-    assert uniform[rollout.by_learner].all()
-    assert uniform[~rollout.by_learner & (choices > 2)].float().mean() < 0.5

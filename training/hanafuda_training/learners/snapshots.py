@@ -1,0 +1,72 @@
+"""Snapshots: all that a learner needs to go on exactly as if its run had not been stopped."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+
+from hanafuda_agents.networks.checkpoints import load_weights
+from hanafuda_agents.networks.tensor_files import read_tensors, write_tensors
+from hanafuda_env.envs.matches import Matches
+from hanafuda_env.support.errors import HanafudaError
+from hanafuda_training.learners.base import Learner, add_prefix, strip_prefix
+
+SNAPSHOT_FORMAT = 1
+_FILE_KIND = "training snapshot"
+
+
+def save_snapshot(learner: Learner, path: Path) -> None:
+    state: dict[str, Any] = {"steps": learner.steps}
+    if learner.opponent:
+        state["opponent"] = learner.opponent.weights_fingerprint()
+    state |= learner.state_dict()
+    if learner.cpu_seconds:
+        state["cpu_seconds"] = learner.cpu_seconds
+    state |= add_prefix("network/", learner.network.state_dict())
+    if learner.matches:
+        state |= add_prefix("matches/", _seeds_and_moves(learner.matches))
+    if learner.equity_counts:
+        state[learner.equity_counts_name] = learner.equity_counts.counts
+    header = {name: value for name, value in state.items() if "/" not in name}
+    tensors = {name: torch.as_tensor(one) for name, one in state.items() if "/" in name}
+    write_tensors(path, _FILE_KIND, SNAPSHOT_FORMAT, header, tensors)
+
+
+def load_snapshot(learner: Learner, path: Path) -> None:
+    header, tensors = read_tensors(path, _FILE_KIND, SNAPSHOT_FORMAT)
+    if learner.opponent and header.get("opponent") != learner.opponent.weights_fingerprint():
+        raise HanafudaError(
+            f"Cannot resume: the weights of the opponent, {learner.config.opponent}, have changed."
+        )
+    try:
+        if learner.matches:
+            played = {name: one.numpy() for name, one in strip_prefix("matches/", tensors).items()}
+            _replay(learner.matches, **played)
+        if learner.equity_counts:
+            learner.equity_counts.counts[:] = tensors[learner.equity_counts_name].numpy()
+        learner.load_state_dict({**header, **tensors}, path)
+        load_weights(learner.network, strip_prefix("network/", tensors), path)
+        learner.steps, learner.cpu_seconds = int(header["steps"]), float(header.get("cpu_seconds", 0))
+    except (KeyError, TypeError, ValueError, IndexError, RuntimeError) as error:
+        raise HanafudaError(f"{path} does not fit this run's config: {error}") from None
+
+
+def _seeds_and_moves(matches: Matches) -> dict[str, NDArray[Any]]:
+    """Unlike the states' bytes, these mean the same in every release."""
+    played = np.arange(matches.lengths.max()) < matches.lengths[:, None]
+    return {
+        "seeds": matches.states["seed"].astype(np.int64),
+        "moves": matches.moves[:, : played.shape[1]] * played,
+        "lengths": matches.lengths,
+    }
+
+
+def _replay(matches: Matches, seeds: NDArray[Any], moves: NDArray[Any], lengths: NDArray[Any]) -> None:
+    if {len(seeds), len(moves), len(lengths)} != {len(matches.rows)}:
+        raise HanafudaError("it holds another number of matches than num_envs")
+    matches.restart(matches.rows, seeds.view(np.uint64).tolist())
+    for index in range(int(lengths.max())):
+        rows = np.flatnonzero(lengths > index)
+        matches.step(rows, moves[rows, index].astype(np.int64))

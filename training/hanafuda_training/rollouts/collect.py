@@ -1,0 +1,178 @@
+"""Collecting rollouts: a torch network plays T steps of N matches, into buffers that are used again."""
+
+from dataclasses import dataclass
+from typing import Protocol
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import Tensor, nn
+
+import hanafuda_env
+from hanafuda_agents.jobs.cluster import Cluster
+from hanafuda_env.core.setup import Setup
+from hanafuda_env.envs.matches import Rows, Step
+from hanafuda_env.support.seeds import derive_seed
+from hanafuda_env.support.threads import ROWS_PER_TASK
+from hanafuda_training.config.learners import RolloutSettings
+from hanafuda_training.config.schema import Config
+from hanafuda_training.rollouts.actors import Actors, learner_seats
+from hanafuda_training.rollouts.advantages import advantages
+from hanafuda_training.rollouts.remote import play_remotely
+
+
+@dataclass(frozen=True)
+class Rollout:
+    """T steps of N matches. The next rollout overwrites it. Users' learners get it too."""
+
+    observation: Tensor  # [T, N, D]
+    action_mask: Tensor  # [T, N, A]
+    policy: Tensor  # [T, N, A] that the learner's action was drawn from
+    action: Tensor  # [T, N]
+    value: Tensor  # [T, N]
+    player: Tensor  # [T, N]
+    by_learner: Tensor  # [T, N] False where a past self or the opponent decided
+    done: Tensor  # [T, N]
+    round_done: Tensor  # [T, N]
+    rewards: Tensor  # [T, N, seats]
+
+    def advantages(
+        self, gamma: float = 1, gae_lambda: float = 1, round_discount: float = 1, reward_scale: float = 1
+    ) -> tuple[Tensor, Tensor]:
+        """Generalised advantages along each seat's own decisions, and where the learner has one."""
+        player, value, rewards, done, round_done = (
+            one.cpu().numpy() for one in (self.player, self.value, self.rewards, self.done, self.round_done)
+        )
+        discounts = np.where(done, 0, np.where(round_done, round_discount, 1))
+        advantage, known = (
+            torch.from_numpy(one).to(self.value.device)
+            for one in advantages(player, value, rewards * reward_scale, discounts, gamma, gae_lambda)
+        )
+        return advantage, known & self.by_learner
+
+
+class RolloutListener(Protocol):
+    """It is told of a rollout as it is played. `t` counts the steps from 0."""
+
+    def before_step(self, t: int, rows: Rows) -> None: ...
+
+    def after_step(self, t: int, rows: Rows, step: Step) -> None: ...
+
+    def after_rollout(self, round_done: NDArray[np.bool_]) -> None: ...
+
+
+class Collector:
+    """It keeps N matches in play. A past self has the other sides of `past_self_share` of them."""
+
+    listener: RolloutListener | None = None
+
+    def __init__(
+        self,
+        config: Config,
+        settings: RolloutSettings,
+        actors: Actors,
+        device: torch.device,
+        past_self_share: float = 0,
+    ) -> None:
+        steps, envs = settings.rollout, settings.num_envs
+        self.actors = actors
+        self.batch = batch = hanafuda_env.vector(
+            config.game,
+            envs,
+            rules=config.rules,
+            players=config.players,
+            rounds=config.rounds,
+            reward=config.reward,
+            version=config.observation_version,
+            seed=derive_seed(config.seed, "training"),
+            threads=config.threads if envs >= 2 * ROWS_PER_TASK else 1,
+            copy=False,
+        )
+        batch.reset()
+        self.matches = batch.matches
+        against_others = envs if actors.opponent else round(past_self_share * envs)
+        self.seats = learner_seats(self.matches.setup, envs, against_others)
+
+        def empty(dtype: torch.dtype, *more: int) -> Tensor:
+            return torch.empty(steps, envs, *more, dtype=dtype, device=device)
+
+        self.critic_states = empty(torch.float32, 0)  # [T, N, S] with the hidden cards, if there is a critic
+        self.rollout = Rollout(
+            observation=empty(actors.precision, batch.observation_size),
+            action_mask=empty(torch.bool, batch.num_actions),
+            policy=empty(torch.float32, batch.num_actions),
+            action=empty(torch.int64),
+            value=empty(torch.float32),
+            player=empty(torch.int64),
+            by_learner=empty(torch.bool),
+            done=empty(torch.bool),
+            round_done=empty(torch.bool),
+            rewards=empty(torch.float32, batch.players),
+        )
+
+    def add_critic(self, critic: nn.Module) -> None:
+        """Have it correct the rollouts' values, and keep the states that it read in `critic_states`."""
+        self.actors.critic = critic
+        self.critic_states = self.critic_states.new_empty(*self.rollout.action.shape, self.batch.state_size)
+
+    def collect(self, rng: np.random.Generator, cluster: Cluster | None = None) -> Rollout:
+        """Play the next rollout. The network plays in eval mode, and is left in training mode."""
+        rollout, matches, actors = self.rollout, self.matches, self.actors
+        draws = rng.random(rollout.action.shape)
+        actors.network.eval()
+        remote = play_remotely(cluster, actors, matches, self.seats, draws) if cluster else None
+        step = self.batch.current_step()  # a snapshot may have replaced the matches
+        for t in range(len(draws)):
+            by_learner = self.seats[matches.rows, step.player]
+            self._store(t, observation=step.observation, action_mask=step.action_mask, player=step.player)
+            if actors.critic:
+                self.critic_states[t].copy_(torch.from_numpy(self.batch.state()))
+            if remote:
+                action, policy, value = (array[t] for array in remote)
+            else:
+                inputs = rollout.observation[t], rollout.action_mask[t], self.critic_states[t]
+                action, policy, value = actors.decide(matches, *inputs, by_learner, draws[t])
+            self._store(t, action=action, policy=policy, value=value, by_learner=by_learner)
+            step = self._step(t, action)
+            self._store(t, rewards=step.rewards, done=step.done, round_done=step.round_done)
+        if self.listener:
+            self.listener.after_rollout(rollout.round_done.cpu().numpy())
+        actors.network.train()
+        return rollout
+
+    def _step(self, t: int, action: NDArray[np.int64]) -> Step:
+        if self.listener is None:
+            return self.batch.step(action)
+        self.listener.before_step(t, self.matches.rows)
+        step = self.batch.step(action)
+        self.listener.after_step(t, self.matches.rows, step)
+        return step
+
+    def _store(self, t: int, **arrays: NDArray[np.generic]) -> None:
+        for name, array in arrays.items():
+            getattr(self.rollout, name)[t].copy_(torch.from_numpy(array))
+
+    def play_style(self) -> dict[str, float]:
+        """`measure_play_style` of the last rollout."""
+        rollout = self.rollout
+        tensors = rollout.action_mask, rollout.action, rollout.by_learner, rollout.round_done
+        return measure_play_style(self.matches.setup, *(one.cpu().numpy() for one in tensors))
+
+    def close(self) -> None:
+        self.batch.close()
+
+
+def measure_play_style(
+    setup: Setup,
+    action_mask: NDArray[np.bool_],  # [T, N, A]
+    action: NDArray[np.int64],  # [T, N]
+    by_learner: NDArray[np.bool_],  # [T, N]
+    round_done: NDArray[np.bool_],  # [T, N]
+) -> dict[str, float]:
+    """By TensorBoard tag: a round's mean length, and how often the learner took each charted action."""
+    scalars = {"charts/round_length": float(1 / round_done.mean())} if round_done.any() else {}
+    for name, charted in setup.spec.charted_actions.items():
+        offered = action_mask[..., charted] & by_learner
+        if offered.any():
+            scalars[f"charts/{name}_rate"] = float((action[offered] == charted).mean())
+    return scalars
