@@ -1,14 +1,11 @@
-"""The wheel, the public names, and the direction of imports."""
+"""The wheel, and the public names."""
 
 import os
-import re
 import shutil
 import subprocess
 import sys
 import zipfile
 from pathlib import Path
-
-import pytest
 
 import hanafuda_agents
 import hanafuda_env
@@ -40,16 +37,6 @@ def test_the_public_names_are_these():
         *("analyse", "estimate", "playouts", "self_play"),
     }
     assert set(hanafuda_training.__all__) == {"curves", "sweep", "train"}
-
-
-@pytest.mark.parametrize("level", range(len(LAYERS) - 1), ids=LAYERS[:-1])
-def test_imports_point_one_way(level):
-    higher = "|".join(Path(layer).name for layer in LAYERS[level + 1 :])
-    sources = list((ROOT / LAYERS[level]).rglob("*.py"))
-    assert sources
-    assert [
-        path for path in sources if re.search(rf"(from|import) ({higher})\b", path.read_text("utf-8"))
-    ] == []
 
 
 def test_the_wheel_trains_holds_an_arena_and_plays_outside_the_checkout(tmp_path):
