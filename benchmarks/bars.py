@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NoReturn
 
 from hanafuda_agents.tournament.rows import Pair
-from hanafuda_app.commands.common.exit_status import guarded
+from hanafuda_app.commands.common.exit_status import exit_on_error
 from hanafuda_env.support.errors import one_of
 from hanafuda_training.exploits import Exploit
 
@@ -64,6 +64,6 @@ def report_parts(description: str | None, parts: Mapping[str, Callable[[Path], I
     parser.add_argument("parts", nargs="*", default=list(parts), help=f"by default all: {', '.join(parts)}")
     parser.add_argument("--keep", type=Path, default=Path("runs", "benchmarks"), metavar="DIR")
     given = parser.parse_args()
-    with guarded("Run it again to go on."):
+    with exit_on_error("Run it again to go on."):
         names = [one_of("part", name, parts) for name in given.parts]
         report(bar for name in names for bar in parts[name](given.keep))

@@ -12,7 +12,7 @@ from pathlib import Path
 import hanafuda_agents
 from hanafuda_agents.analysis.agreement import Agreement, agreement
 from hanafuda_agents.jobs.progress import progress_bar
-from hanafuda_app.commands.common.exit_status import guarded
+from hanafuda_app.commands.common.exit_status import exit_on_error
 from hanafuda_env import Record
 from hanafuda_env.core.registry import find_game
 from hanafuda_env.data.koikoi_ai.files import match_files
@@ -67,7 +67,7 @@ def main() -> None:
     given = parser.parse_args()
     if not given.folder:
         parser.error("name the folder of people's matches with HANAFUDA_HUMAN_GAMES or --folder")
-    with guarded():
+    with exit_on_error():
         report(given.agents, as_path(given.folder), given.matches, given.seed)
 
 

@@ -9,7 +9,7 @@ from hanafuda_agents.loading import LATEST
 from hanafuda_agents.networks.checkpoints import CHECKPOINT_FORMAT, read_checkpoint
 from hanafuda_agents.networks.tensor_files import read_tensors, write_tensors
 from hanafuda_agents.players.champion import FOLDER
-from hanafuda_app.commands.common.exit_status import guarded
+from hanafuda_app.commands.common.exit_status import exit_on_error
 from hanafuda_env import HanafudaError
 from hanafuda_env.support.files import as_path
 
@@ -17,7 +17,7 @@ from hanafuda_env.support.files import as_path
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("run", help="a run's folder")
-    with guarded():
+    with exit_on_error():
         source = as_path(parser.parse_args().run) / LATEST
         setup = read_checkpoint(source).setup
         header, weights = read_tensors(source, "checkpoint", CHECKPOINT_FORMAT)

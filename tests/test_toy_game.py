@@ -13,6 +13,8 @@ import pytest
 import hanafuda_agents
 import hanafuda_env
 import hanafuda_training
+from hanafuda_app.web.catalogue import Catalogue
+from hanafuda_app.web.messages import Settings
 from hanafuda_env import Game, HanafudaError, View
 from tests import toy_game
 from tests.support import play, play_out
@@ -73,6 +75,7 @@ NEEDS_A_PART = {
     "version 1: no afterstates": lambda: hanafuda_env.vector(GAME, version=1),
     "network: no afterstates": lambda: hanafuda_agents.network(GAME, kind="afterstates"),
     "tables: no `piles`": lambda: hanafuda_agents.network(GAME),
+    "server: every bot but random": lambda: Catalogue(None).check(Settings(game=GAME, opponent="easy")),
     "position: no `from_cards`": lambda: View.from_cards(GAME, hand=[0]),
     "rounds: no `columns`": lambda: hanafuda_env.round_table(play_out(Game(GAME)).record()),
     "decisions: no `columns`": lambda: hanafuda_env.decision_table(play_out(Game(GAME)).record()),

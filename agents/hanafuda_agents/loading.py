@@ -61,6 +61,14 @@ def _checkpoint_at(name: str) -> Path | None:
     return next((as_path(path) for path in (name, f"{name}/{LATEST}") if name and is_file(path)), None)
 
 
+def short_name(name: str) -> str:
+    """An agent's name for people: a checkpoint goes by its file's name, and a run's latest by the run's."""
+    path = Path(name)
+    if path.suffix != ".safetensors":
+        return name
+    return (path.name == LATEST and path.parent.name) or path.stem
+
+
 def _built_in(
     factory: Callable[..., Agent], name: str, options: dict[str, Any], *given: Any, others: Sequence[str] = ()
 ) -> Agent:

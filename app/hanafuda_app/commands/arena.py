@@ -37,11 +37,11 @@ def arena(
 ) -> None:
     """Play a round robin, every deal from every seat."""
     import hanafuda_agents
-    from hanafuda_app.commands.common.exit_status import guarded
+    from hanafuda_app.commands.common.exit_status import exit_on_error
     from hanafuda_app.commands.common.output import console, output_to_stderr
 
     advice = "Add --resume to go on from the record." if record else ""
-    with guarded(advice), output_to_stderr():  # an agent may print
+    with exit_on_error(advice), output_to_stderr():  # an agent may print
         _check_outputs(record, csv, plot)
         results = hanafuda_agents.arena(
             agents,
@@ -61,7 +61,7 @@ def arena(
         print(json.dumps(results.to_dict(), indent=2))
     else:
         console().print(results)
-    with guarded():
+    with exit_on_error():
         if csv:
             results.to_csv(csv)
         if plot:

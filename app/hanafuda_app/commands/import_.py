@@ -12,9 +12,9 @@ def import_(
     force: Annotated[bool, Option("--force", help="Replace that file if it exists.")] = False,
 ) -> None:
     """Check people's matches and turn them into records."""
-    from hanafuda_app.commands.common.exit_status import FAILED, guarded
+    from hanafuda_app.commands.common.exit_status import FAILED, exit_on_error
     from hanafuda_app.records.importing import import_files
 
-    with guarded("Nothing is written."):
+    with exit_on_error("Nothing is written."):
         if not import_files(files, out, force=force):
             raise Exit(FAILED)

@@ -20,13 +20,13 @@ def play(
 ) -> None:
     """Play against a bot or a checkpoint in the terminal."""
     import hanafuda_agents
-    from hanafuda_app.commands.common.exit_status import guarded
+    from hanafuda_app.commands.common.exit_status import exit_on_error
     from hanafuda_app.records.autosave import Autosave
     from hanafuda_app.terminal.play_loop import play_match
     from hanafuda_env import Game
     from hanafuda_env.support.seeds import derive_seed, resolve_seed
 
-    with guarded():
+    with exit_on_error():
         seed = resolve_seed(seed)
         match = Game(game, rules, players, rounds, seed)
         opponent = hanafuda_agents.load(against, seed=derive_seed(seed, "opponent"))

@@ -13,9 +13,9 @@ def replay(
     seat: Annotated[int | None, Option(metavar="N", help="Show only what this seat saw.")] = None,
 ) -> None:
     """Step through a recorded match."""
-    from hanafuda_app.commands.common.exit_status import guarded
+    from hanafuda_app.commands.common.exit_status import exit_on_error
     from hanafuda_app.records.saved_match import read_match
     from hanafuda_app.terminal.replay_loop import replay_match
 
-    with guarded():
+    with exit_on_error():
         replay_match(read_match(file, match), seat)

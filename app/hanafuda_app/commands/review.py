@@ -22,14 +22,14 @@ def review(
     """Tell what each move of a recorded match cost."""
     from hanafuda_agents.analysis.advice import Adviser
     from hanafuda_agents.analysis.review import review as review_record
-    from hanafuda_app.commands.common.exit_status import guarded
+    from hanafuda_app.commands.common.exit_status import exit_on_error
     from hanafuda_app.commands.common.output import output_to_stderr
     from hanafuda_app.records.saved_match import read_match
     from hanafuda_app.terminal.review_pages import review_blocks
     from hanafuda_app.terminal.screen import Screen
     from hanafuda_env import __version__
 
-    with guarded():
+    with exit_on_error():
         saved = read_match(file, match)
         final = saved.final
         seats = None if seat is None else [final.setup.check_seat(seat)]

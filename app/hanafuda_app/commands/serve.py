@@ -20,8 +20,8 @@ def serve(
     ] = None,
 ) -> None:
     """Serve the table in the browser, for play against agents and people."""
-    from hanafuda_app.commands.common.exit_status import guarded
+    from hanafuda_app.commands.common.exit_status import exit_on_error
     from hanafuda_app.web import serving
 
-    with guarded():
+    with exit_on_error():
         serving.serve(host=host, port=port, data=data, checkpoints=checkpoints, origins=origin or [])

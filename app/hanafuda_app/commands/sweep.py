@@ -32,10 +32,10 @@ def sweep(
     as_json: Annotated[bool, Option("--json", help="Print one JSON object instead of a table.")] = False,
 ) -> None:
     """Train over seeds and a grid of values, and report the means."""
-    from hanafuda_app.commands.common.exit_status import FAILED, guarded
+    from hanafuda_app.commands.common.exit_status import FAILED, exit_on_error
     from hanafuda_app.commands.common.set_option import read_settings
 
-    with guarded("Add --resume to go on."):
+    with exit_on_error("Add --resume to go on."):
         import hanafuda_training
 
         found = hanafuda_training.sweep(

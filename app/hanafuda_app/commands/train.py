@@ -25,10 +25,10 @@ def train(
     cluster: ClusterOption = None,
 ) -> None:
     """Train an agent by self-play, or from records."""
-    from hanafuda_app.commands.common.exit_status import guarded
+    from hanafuda_app.commands.common.exit_status import exit_on_error
     from hanafuda_app.commands.common.set_option import read_settings
 
-    with guarded(RESUME_ADVICE):
+    with exit_on_error(RESUME_ADVICE):
         import hanafuda_training
 
         overrides = read_settings(settings or [])

@@ -9,11 +9,12 @@ from collections.abc import Iterator
 from hanafuda_agents.agent import Agent, AgentError, checked_act
 from hanafuda_agents.analysis.advice import Adviser
 from hanafuda_agents.analysis.review import review
+from hanafuda_agents.loading import short_name
 from hanafuda_app.records.autosave import Autosave
 from hanafuda_app.terminal.keyboard import Quit, ask, is_interactive
 from hanafuda_app.terminal.menu import Menu
 from hanafuda_app.terminal.review_pages import review_blocks
-from hanafuda_app.terminal.screen import Block, Screen, agent_name
+from hanafuda_app.terminal.screen import Block, Screen
 from hanafuda_env import Game, HanafudaError, View
 from hanafuda_env.core.narrator import Narrator, counted
 from hanafuda_env.support.errors import printable
@@ -42,7 +43,7 @@ class _PlayLoop:
     def __init__(self, game: Game, agent: Agent, autosave: Autosave | None) -> None:
         self._game, self._agent, self._autosave = game, agent, autosave
         self._opponents = [str(agent.name)] * (game.players - 1)
-        self._screen = Screen(game, ["You", *map(agent_name, self._opponents)], PERSON)
+        self._screen = Screen(game, ["You", *map(short_name, self._opponents)], PERSON)
         self._events_shown = 0  # of this round's history
 
     @functools.cached_property

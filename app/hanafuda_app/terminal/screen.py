@@ -3,12 +3,10 @@
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 
 from rich.cells import cell_len, set_cell_size
 from rich.text import Text
 
-from hanafuda_agents.loading import LATEST
 from hanafuda_app.terminal.typeset import Typesetter, face_name
 from hanafuda_env import Game, View
 from hanafuda_env.cards import DECK
@@ -23,14 +21,6 @@ _CELL = 6  # the width of one seat's progress toward a yaku
 _GUTTER = "  "
 
 Block = list[Text]
-
-
-def agent_name(name: str) -> str:
-    """A checkpoint goes by its file's name at the table, and a run's latest by the run's."""
-    path = Path(name)
-    if path.suffix != ".safetensors":
-        return name
-    return (path.name == LATEST and path.parent.name) or path.stem
 
 
 def seat_names(given: Sequence[str]) -> list[str]:

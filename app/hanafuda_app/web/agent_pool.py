@@ -13,6 +13,7 @@ from typing import Any, TypeVar
 import hanafuda_agents
 from hanafuda_agents.agent import Agent, checked_act
 from hanafuda_agents.analysis.advice import Adviser
+from hanafuda_agents.loading import SHIPPED
 from hanafuda_app.web.catalogue import AGENTS, Catalogue
 from hanafuda_env import Game, HanafudaError, View
 from hanafuda_env.core.setup import Setup
@@ -44,7 +45,7 @@ class AgentPool:
             raise HanafudaError(f"The opponent {name} is no longer on offer. The match goes on once it is.")
         if name not in AGENTS:
             return self._catalogue.checkpoints[name]
-        with self._loading if name in ("champion", "master") else contextlib.nullcontext():
+        with self._loading if name in SHIPPED else contextlib.nullcontext():
             agent = hanafuda_agents.load(name)
         agent.prepare_for_setup(setup)
         return agent

@@ -7,8 +7,7 @@ from pathlib import Path
 from typing import Any
 
 import hanafuda_agents
-from hanafuda_agents.loading import LATEST
-from hanafuda_app.terminal.screen import agent_name
+from hanafuda_agents.loading import LATEST, SHIPPED, short_name
 from hanafuda_app.web.limits import MAX_CHECKPOINTS
 from hanafuda_app.web.messages import Settings
 from hanafuda_env import Game, HanafudaError, HanafudaNotice
@@ -31,7 +30,7 @@ def _read_folder(folder: Path) -> dict[str, Any]:
         raise HanafudaError(f"{folder} holds {len(paths)} checkpoints; the limit is {MAX_CHECKPOINTS}.")
     found = {}
     for path in paths:
-        name = CHECKPOINT + printable(agent_name(str(path.absolute())))
+        name = CHECKPOINT + printable(short_name(str(path.absolute())))
         try:
             agent = hanafuda_agents.load(path)
         except HanafudaError as error:
@@ -77,6 +76,10 @@ class Catalogue:
         setup = make_setup(spec.name, preset, asked.players, asked.rounds)
         if asked.opponent not in self.opponents(setup):
             raise unknown("opponent", asked.opponent, self.opponents(setup))
+        if asked.opponent in SHIPPED:
+            spec.require_afterstates()
+        elif asked.opponent in AGENTS:
+            spec.require_strategy()
         filled = {"game": spec.name, "rules": preset, "players": setup.players, "rounds": setup.rounds}
         return asked.model_copy(update=filled), setup
 

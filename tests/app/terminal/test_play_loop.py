@@ -13,7 +13,7 @@ from hanafuda_app.terminal import play_loop
 from hanafuda_env import Game, HanafudaError, read_records
 from hanafuda_env.support.seeds import derive_seed
 from tests.agents.support import ByNumber, Judge
-from tests.support import KOIKOI, STOP, every_setup, play, play_out, set_deal, swap_hidden
+from tests.support import KOIKOI, STOP, every_setup_and_toy, play, play_out, set_deal, swap_hidden
 
 ONES = "1\n" * 500
 HAND = ["crane", "warbler", "curtain", "cuckoo", "moon", "pampas grass plain 1", "deer", "phoenix"]
@@ -71,7 +71,7 @@ def prose(screen):
     return " ".join(screen.split())
 
 
-@every_setup
+@every_setup_and_toy
 def test_always_answering_1_finishes_a_match_that_its_record_and_seed_reproduce(sit, path, table):
     screen = sit(ONES, **table, against="random", rounds=2, record=path)
     (record,) = read_records(path)

@@ -23,7 +23,7 @@ def _say(text: str) -> None:
 
 
 @contextlib.contextmanager
-def guarded(after_interruption: str = "") -> Iterator[None]:
+def exit_on_error(after_interruption: str = "") -> Iterator[None]:
     """Bad input and Ctrl-C end with a message and an exit status, never with a traceback."""
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
