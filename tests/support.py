@@ -34,19 +34,19 @@ SETUPS = [
     {"game": "hachihachi", "rules": str(DATA / "hachihachi-options.toml"), "players": 3},
 ]
 TOY_SETUP = {"game": toy_game.NAME, "rules": "classic", "players": 3}
-DEFAULT_SETUPS = [next(table for table in SETUPS if table["game"] == game) for game in GAMES]
+DEFAULT_SETUPS = [next(setup for setup in SETUPS if setup["game"] == game) for game in GAMES]
 
 
-def setup_id(table):
-    return "-".join([table["game"], Path(table["rules"]).stem.split("-")[-1], str(table["players"])])
+def setup_id(setup):
+    return "-".join([setup["game"], Path(setup["rules"]).stem.split("-")[-1], str(setup["players"])])
 
 
-every_setup = pytest.mark.parametrize("table", SETUPS, ids=setup_id)
+every_setup = pytest.mark.parametrize("setup", SETUPS, ids=setup_id)
 # For what needs none of a game's optional parts.
-every_setup_and_toy = pytest.mark.parametrize("table", [*SETUPS, TOY_SETUP], ids=setup_id)
-every_game_and_toy = pytest.mark.parametrize("table", [*DEFAULT_SETUPS, TOY_SETUP], ids=setup_id)
-every_game = pytest.mark.parametrize("table", DEFAULT_SETUPS, ids=setup_id)  # for what is slow
-every_koikoi_preset = pytest.mark.parametrize("table", KOIKOI_SETUPS, ids=setup_id)
+every_setup_and_toy = pytest.mark.parametrize("setup", [*SETUPS, TOY_SETUP], ids=setup_id)
+every_game_and_toy = pytest.mark.parametrize("setup", [*DEFAULT_SETUPS, TOY_SETUP], ids=setup_id)
+every_game = pytest.mark.parametrize("setup", DEFAULT_SETUPS, ids=setup_id)  # for what is slow
+every_koikoi_preset = pytest.mark.parametrize("setup", KOIKOI_SETUPS, ids=setup_id)
 
 
 def set_deal(hand0=(), hand1=(), field=(), stock=(), *, bottom=(), dealer=0, seed=0):
@@ -94,12 +94,12 @@ def never_stopping(game, rng):
     return KOIKOI if KOIKOI in game.legal_actions() else at_random(game, rng)
 
 
-def rare_phases(table):
-    """Those that a table never or seldom reaches: a lucky hand, naming the only opponent, and by option."""
+def rare_phases(setup):
+    """Those that a setup never or seldom reaches: a lucky hand, naming the only opponent, and by option."""
     rare = {"lucky", "chongtong", "four_three"}
-    if table["players"] == 2:
+    if setup["players"] == 2:
         rare |= {"phoenix", "butterflies", "bridge"}
-    return rare | ({"shake", "wild_stock"} if "options" in table["rules"] else set())
+    return rare | ({"shake", "wild_stock"} if "options" in setup["rules"] else set())
 
 
 def points_paid(game, before):

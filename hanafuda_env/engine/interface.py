@@ -11,7 +11,7 @@ from typing import Any
 import numba
 import numpy as np
 
-from hanafuda_env.engine.jit import Array, Function, Log, Rules, State, overload
+from hanafuda_env.engine.jit import Array, CompiledRules, Function, Log, State, overload
 from hanafuda_env.engine.log import chance
 from hanafuda_env.engine.state import NOBODY, deal_unseen, hide_cards, seat_count
 
@@ -47,31 +47,31 @@ def is_supplied(declaration: Callable[..., Any], dtype: np.dtype[np.void]) -> bo
 
 
 @_per_game
-def deal(state: State, rules: Rules, log: Log) -> bool:
+def deal(state: State, rules: CompiledRules, log: Log) -> bool:
     """Start a round from `state.deck`. False, with nothing reported, if the rules deal again."""
     raise NotImplementedError
 
 
 @_per_game
-def legal(state: State, rules: Rules) -> int:
+def legal(state: State, rules: CompiledRules) -> int:
     """The set of the mover's actions."""
     raise NotImplementedError
 
 
 @_per_game
-def step(state: State, rules: Rules, action: int, log: Log) -> None:
+def step(state: State, rules: CompiledRules, action: int, log: Log) -> None:
     """Carry out a legal action. At a round's end, score it and set `status` and `next_dealer`."""
     raise NotImplementedError
 
 
 @_per_game
-def observe(state: State, rules: Rules, seat: int, out: Array) -> None:
+def observe(state: State, rules: CompiledRules, seat: int, out: Array) -> None:
     """Write a seat's observation, from what it may know."""
     raise NotImplementedError
 
 
 @_per_game
-def observe_hidden(state: State, rules: Rules, seat: int, out: Array) -> None:
+def observe_hidden(state: State, rules: CompiledRules, seat: int, out: Array) -> None:
     """Write what a seat cannot see after the observation in `out`, for a critic."""
     raise NotImplementedError
 
@@ -80,7 +80,7 @@ def observe_hidden(state: State, rules: Rules, seat: int, out: Array) -> None:
 
 
 @_with_default
-def begin(state: State, rules: Rules, log: Log) -> None:
+def begin(state: State, rules: CompiledRules, log: Log) -> None:
     """Set up a match: the scores and, if it is NOBODY, `next_dealer`."""
     for seat in range(seat_count(state)):
         state.scores[seat] = 0
@@ -95,7 +95,7 @@ def conceal(state: State, seat: int) -> None:
 
 
 @_with_default
-def resample(state: State, rules: Rules, seat: int) -> None:
+def resample(state: State, rules: CompiledRules, seat: int) -> None:
     """Fill in all that `conceal` wipes, with a world that fits what the seat saw, using `state.rng`.
 
     The state may be concealed, or be a world that this has filled in before.
@@ -113,13 +113,13 @@ def plausibility(state: State, seat: int) -> float:
 
 
 @_per_game
-def rate(state: State, rules: Rules, out: Array) -> None:
+def rate(state: State, rules: CompiledRules, out: Array) -> None:
     """Write how good each legal action looks, from what the mover knows. Higher is better."""
     raise NotImplementedError
 
 
 @_per_game
-def evaluate(state: State, rules: Rules, seat: int) -> float:
+def evaluate(state: State, rules: CompiledRules, seat: int) -> float:
     """A seat's prospects in the match, from about 0 to 1. An estimate unless the match is over.
 
     Only the alpha-beta search of a `solvable` game asks for it within a round.
@@ -140,7 +140,7 @@ STRATEGY: tuple[Callable[..., Any], ...] = rate, evaluate, position_key
 
 
 @_per_game
-def afterstates(state: State, rules: Rules, out: Array) -> int:
+def afterstates(state: State, rules: CompiledRules, out: Array) -> int:
     """Write where each legal action leads, from what the mover knows, as rows in the order of the actions.
 
     engine/afterstates.py has the columns. An action with several rows is worth its best. Returns their count.
@@ -149,6 +149,6 @@ def afterstates(state: State, rules: Rules, out: Array) -> int:
 
 
 @_per_game
-def standing(state: State, rules: Rules, seat: int) -> tuple[int, int, int]:
+def standing(state: State, rules: CompiledRules, seat: int) -> tuple[int, int, int]:
     """A seat's `lead`, `rounds` and `deals`, as its afterstates state them."""
     raise NotImplementedError

@@ -25,7 +25,6 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 # Records of NumPy structured dtypes, and arrays, as compiled code sees them.
 State: TypeAlias = Any
-Rules: TypeAlias = Any
 CompiledRules: TypeAlias = Any
 Log: TypeAlias = Any
 Array: TypeAlias = Any

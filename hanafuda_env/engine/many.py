@@ -10,7 +10,7 @@ import numpy as np
 
 from hanafuda_env.engine import interface, match
 from hanafuda_env.engine.bits import write_mask
-from hanafuda_env.engine.jit import Array, Rules, State, compiled, kernel
+from hanafuda_env.engine.jit import Array, CompiledRules, State, compiled, kernel
 from hanafuda_env.engine.rng import mix, pick, stream
 from hanafuda_env.engine.state import CUT_OFF, PLAYING, seat_count
 
@@ -28,7 +28,7 @@ def are_legal(states: Array, rules: Array, rows: Array, actions: Array, legal: A
 
 
 @compiled
-def _show(state: State, rules: Rules, seat: int, observation: Array, mask: Array) -> None:
+def _show(state: State, rules: CompiledRules, seat: int, observation: Array, mask: Array) -> None:
     interface.observe(state, rules, seat, observation)
     write_mask(interface.legal(state, rules) if seat == state.player else 0, mask)
 

@@ -4,7 +4,7 @@ from typing import Any
 
 from hanafuda_env.engine import interface
 from hanafuda_env.engine.bits import CARDS, count, has, only
-from hanafuda_env.engine.jit import Log, Rules, State, compiled, inlined
+from hanafuda_env.engine.jit import CompiledRules, Log, State, compiled, inlined
 from hanafuda_env.engine.rng import shuffle, stream
 from hanafuda_env.engine.state import MATCH_OVER, NOBODY, PLAYING, ROUND_OVER, seat_count, side_count, side_of
 
@@ -13,7 +13,7 @@ DEALER_STREAM, NEXT_MATCH_STREAM, FIRST_ROUND_STREAM = range(3)
 
 
 @compiled
-def begin_match(state: State, rules: Rules, seed: Any, dealer: int, log: Log) -> None:
+def begin_match(state: State, rules: CompiledRules, seed: Any, dealer: int, log: Log) -> None:
     """Bring a state whose `players` and `rounds` are set to just before the first deal."""
     state.seed = seed
     state.rng = stream(seed, DEALER_STREAM)
@@ -35,7 +35,7 @@ def open_round(state: State) -> None:
 
 
 @compiled
-def deal_round(state: State, rules: Rules, log: Log) -> None:
+def deal_round(state: State, rules: CompiledRules, log: Log) -> None:
     open_round(state)
     while True:
         for card in range(CARDS):
@@ -46,18 +46,18 @@ def deal_round(state: State, rules: Rules, log: Log) -> None:
 
 
 @compiled
-def new_match(state: State, rules: Rules, seed: Any) -> None:
+def new_match(state: State, rules: CompiledRules, seed: Any) -> None:
     begin_match(state, rules, seed, NOBODY, None)
     deal_round(state, rules, None)
 
 
 @compiled
-def next_match(state: State, rules: Rules) -> None:
+def next_match(state: State, rules: CompiledRules) -> None:
     new_match(state, rules, stream(state.seed, NEXT_MATCH_STREAM))
 
 
 @compiled
-def play(state: State, rules: Rules, action: int, log: Log) -> None:
+def play(state: State, rules: CompiledRules, action: int, log: Log) -> None:
     """Carry out a legal action, without dealing the next round."""
     interface.step(state, rules, action, log)
     if state.status != PLAYING:
@@ -69,7 +69,7 @@ def play(state: State, rules: Rules, action: int, log: Log) -> None:
 
 
 @inlined
-def advance(state: State, rules: Rules, action: int) -> bool:
+def advance(state: State, rules: CompiledRules, action: int) -> bool:
     """Carry out a legal action and deal the next round if one is due. True if a round ended."""
     play(state, rules, action, None)
     ended = state.status != PLAYING
@@ -79,7 +79,7 @@ def advance(state: State, rules: Rules, action: int) -> bool:
 
 
 @compiled
-def is_legal(state: State, rules: Rules, action: int) -> bool:
+def is_legal(state: State, rules: CompiledRules, action: int) -> bool:
     return 0 <= action < 63 and has(interface.legal(state, rules), action)
 
 

@@ -39,9 +39,9 @@ def small_network(seed=0, kind="tables", game="koikoi", players=None):
     return network
 
 
-def make(name, seed, table=None):
+def make(name, seed, setup=None):
     if name == "network":
-        name = small_network(game=table["game"], players=table["players"]) if table else small_network()
+        name = small_network(game=setup["game"], players=setup["players"]) if setup else small_network()
     return hanafuda_agents.load(Sampler if name == "user" else name, seed=seed)
 
 

@@ -47,9 +47,9 @@ def episode(env):
 
 
 @every_setup
-def test_check_env_passes_without_a_warning(table):
+def test_check_env_passes_without_a_warning(setup):
     with warnings.catch_warnings(action="error"):
-        check_env(single(**table).unwrapped, skip_render_check=True)
+        check_env(single(**setup).unwrapped, skip_render_check=True)
 
 
 @pytest.mark.parametrize("opponent", [*BOTS, Lowest, small_network])
@@ -117,8 +117,8 @@ def test_a_seeded_reset_keeps_the_options():
 
 
 @every_setup
-def test_rewards_sum_to_the_final_margin(table):
-    env = single(**table)
+def test_rewards_sum_to_the_final_margin(setup):
+    env = single(**setup)
     for seed in range(6):
         env.reset(seed=seed)
         rewards, info = episode(env)

@@ -17,11 +17,11 @@ def test_the_public_names_are_these():
 
 @every_game_and_toy
 @pytest.mark.parametrize("horizon", ["round", "match"])
-def test_ismcts_plays_in_the_arena_and_a_seed_repeats_it(table, horizon):
+def test_ismcts_plays_in_the_arena_and_a_seed_repeats_it(setup, horizon):
     name = f"{NAME},simulations=2,rollouts=1,horizon={horizon}"
     first, again = (
         hanafuda_agents.arena(
-            [name, "random"], **table, rounds=1 + (table["game"] == "koikoi"), matches=2, workers=1
+            [name, "random"], **setup, rounds=1 + (setup["game"] == "koikoi"), matches=2, workers=1
         )
         for _ in range(2)
     )

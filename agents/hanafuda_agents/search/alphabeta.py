@@ -14,7 +14,7 @@ import numpy as np
 from hanafuda_agents.search.greedy import highest, highest_few
 from hanafuda_env.engine import interface, match
 from hanafuda_env.engine.bits import count, first, has, only, rest
-from hanafuda_env.engine.jit import Array, Rules, compiled, kernel
+from hanafuda_env.engine.jit import Array, CompiledRules, compiled, kernel
 from hanafuda_env.engine.memory import SCRATCH, copy_of
 from hanafuda_env.engine.rng import stream
 from hanafuda_env.engine.state import PLAYING
@@ -59,7 +59,7 @@ def entry_for(table: Array, key: Any) -> Any:
 
 
 @compiled
-def enter(state: Any, rules: Rules, seat: int, frame: Any, table: Array) -> None:
+def enter(state: Any, rules: CompiledRules, seat: int, frame: Any, table: Array) -> None:
     """Open a frame. It is left with nothing untried where its value is known at once."""
     frame.untried, frame.key, frame.rated, frame.best_action = 0, 0, False, -1
     if state.status != PLAYING or frame.depth == 0:
@@ -86,7 +86,7 @@ def enter(state: Any, rules: Rules, seat: int, frame: Any, table: Array) -> None
 
 
 @compiled
-def next_action(state: Any, rules: Rules, frame: Any) -> Any:
+def next_action(state: Any, rules: CompiledRules, frame: Any) -> Any:
     """The table's action first, then the others by their rating."""
     if frame.best_action >= 0 and has(frame.untried, frame.best_action):
         return frame.best_action
@@ -108,7 +108,7 @@ def store(frame: Any, table: Array) -> None:
 
 
 @compiled
-def search(stack: Array, frames: Array, rules: Rules, seat: int, table: Array, budget: int) -> int:
+def search(stack: Array, frames: Array, rules: CompiledRules, seat: int, table: Array, budget: int) -> int:
     """Search `stack[0]` as `frames[0]` asks. Returns the budget left; below 0 it did not finish."""
     ply = 0
     enter(stack[0], rules, seat, frames[0], table)
@@ -148,7 +148,7 @@ def search(stack: Array, frames: Array, rules: Rules, seat: int, table: Array, b
 @compiled
 def break_tie(
     position: Any,
-    rules: Rules,
+    rules: CompiledRules,
     best: int,
     value: float,
     nodes: int,

@@ -4,7 +4,7 @@ from typing import Any
 
 from hanafuda_env.engine import interface
 from hanafuda_env.engine.bits import either, first, only, rest
-from hanafuda_env.engine.jit import Array, Rules, State, compiled, kernel
+from hanafuda_env.engine.jit import Array, CompiledRules, State, compiled, kernel
 from hanafuda_env.engine.memory import copy_of, scratch
 
 
@@ -30,7 +30,7 @@ def highest_few(actions: int, scores: Array, how_many: int) -> int:
 
 
 @compiled
-def best_rated(state: State, rules: Rules) -> Any:
+def best_rated(state: State, rules: CompiledRules) -> Any:
     actions = interface.legal(state, rules)
     if not rest(actions):
         return first(actions)

@@ -17,7 +17,7 @@ import numpy as np
 from hanafuda_agents.search.greedy import best_rated, highest, highest_few
 from hanafuda_env.engine import interface, match
 from hanafuda_env.engine.bits import count, first, has, only, rest
-from hanafuda_env.engine.jit import Array, Rules, State, compiled, kernel
+from hanafuda_env.engine.jit import Array, CompiledRules, State, compiled, kernel
 from hanafuda_env.engine.memory import SCRATCH, copy_of, scratch
 from hanafuda_env.engine.rng import below, mix, next_word, pick, stream
 from hanafuda_env.engine.state import PLAYING
@@ -73,7 +73,9 @@ def select(tree: Array, node: Any, actions: int) -> Any:
 
 
 @compiled
-def simulate(world: State, rules: Rules, action: int, random_percent: int, tree: Array, path: Array) -> float:
+def simulate(
+    world: State, rules: CompiledRules, action: int, random_percent: int, tree: Array, path: Array
+) -> float:
     """Play a root action and the rest of the round, growing the tree. Returns the root seat's value."""
     seat = world.player
     depth = 0  # path [MAX_DEPTH, 3]: the node's place, the edge's place, the mover
@@ -109,7 +111,7 @@ def simulate(world: State, rules: Rules, action: int, random_percent: int, tree:
 
 
 @compiled
-def draw_world(world: State, rules: Rules, seat: int) -> None:
+def draw_world(world: State, rules: CompiledRules, seat: int) -> None:
     """A world that fits the seat's view, drawn about as often as it explains the others' play."""
     for _ in range(MAX_DRAWS):
         interface.resample(world, rules, seat)
@@ -118,7 +120,7 @@ def draw_world(world: State, rules: Rules, seat: int) -> None:
 
 
 @compiled
-def write_head_starts(view: State, rules: Rules, out: Array) -> None:
+def write_head_starts(view: State, rules: CompiledRules, out: Array) -> None:
     """From 0 for the best-rated action down to -1 for the worst."""
     legal = interface.legal(view, rules)
     interface.rate(view, rules, out)

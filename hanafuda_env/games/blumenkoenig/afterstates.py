@@ -14,7 +14,7 @@ from hanafuda_env.core.layouts import Code, Codebook
 from hanafuda_env.engine import interface
 from hanafuda_env.engine.afterstates import code_writer
 from hanafuda_env.engine.bits import MONTHS, count, first, only, rest
-from hanafuda_env.engine.jit import Array, Rules, State, compiled
+from hanafuda_env.engine.jit import Array, CompiledRules, State, compiled
 from hanafuda_env.engine.state import seat_count
 from hanafuda_env.games.blumenkoenig.scoring import round_points
 from hanafuda_env.games.blumenkoenig.state import LARGEST_HAND, LEAD_UNIT, PLAY, PLAYS, STATE
@@ -106,7 +106,7 @@ write_code = code_writer(CODEBOOK.first_codes())
 
 
 @interface.supplies(interface.standing, STATE)
-def standing(state: State, rules: Rules, seat: int) -> tuple[int, int, int]:
+def standing(state: State, rules: CompiledRules, seat: int) -> tuple[int, int, int]:
     return standing_in_units(state, seat, LEAD_UNIT)
 
 
@@ -145,7 +145,7 @@ def write_card_codes(places: Any, row: Array) -> None:
 
 
 @compiled
-def write_seat_codes(state: State, rules: Rules, places: Any, rival: int, row: Array) -> None:
+def write_seat_codes(state: State, rules: CompiledRules, places: Any, rival: int, row: Array) -> None:
     """The codes that compare the seats, and those of the turn."""
     won = cards_in(places, WON)
     points, over_others, their_ribbons = round_points(rules, won), LEAD_UNIT * MAX_MARGIN, 0
@@ -168,7 +168,7 @@ def write_seat_codes(state: State, rules: Rules, places: Any, rival: int, row: A
 
 
 @interface.supplies(interface.afterstates, STATE)
-def afterstates(state: State, rules: Rules, out: Array) -> int:
+def afterstates(state: State, rules: CompiledRules, out: Array) -> int:
     """A play that leads to a pick has a row for each card that it could take."""
     rival, own_standing = rival_of(state), interface.standing(state, rules, state.player)
     before, rows, actions = places_before_move(state, rival), 0, interface.legal(state, rules)

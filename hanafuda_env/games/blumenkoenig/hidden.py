@@ -6,7 +6,7 @@ import numpy as np
 
 from hanafuda_env.engine import interface
 from hanafuda_env.engine.bits import ALL_CARDS, has
-from hanafuda_env.engine.jit import Rules, State
+from hanafuda_env.engine.jit import CompiledRules, State
 from hanafuda_env.engine.rng import mix
 from hanafuda_env.engine.state import deal_unseen, seat_count, unseen
 from hanafuda_env.games.blumenkoenig.state import STATE
@@ -17,7 +17,7 @@ HOLDS_A_MATCH = 0.4  # for each card that matches what a seat left when it took 
 
 
 @interface.supplies(interface.resample, STATE)
-def resample(state: State, rules: Rules, seat: int) -> None:
+def resample(state: State, rules: CompiledRules, seat: int) -> None:
     if not rules.must_capture:
         deal_unseen(state, seat)
         return

@@ -3,7 +3,7 @@
 from hanafuda_env.core.layouts import Layout, Piles, cards, choice, number, of_opponent, switch
 from hanafuda_env.engine import interface
 from hanafuda_env.engine.bits import CARDS, write_choice, write_plane
-from hanafuda_env.engine.jit import Array, Rules, State, inlined
+from hanafuda_env.engine.jit import Array, CompiledRules, State, inlined
 from hanafuda_env.engine.state import pending_cards, seat_after, seat_count, unseen
 from hanafuda_env.games.blumenkoenig import state as b
 from hanafuda_env.games.blumenkoenig.state import STATE
@@ -57,7 +57,7 @@ def write_seat(state: State, seat: int, out: Array, start: int) -> None:
 
 
 @interface.supplies(interface.observe, STATE)
-def observe(state: State, rules: Rules, seat: int, out: Array) -> None:
+def observe(state: State, rules: CompiledRules, seat: int, out: Array) -> None:
     write_plane(state.hands[seat], out, AT.hand)
     write_plane(state.field, out, AT.field)
     write_plane(unseen(state, seat), out, AT.unseen)
@@ -75,5 +75,5 @@ def observe(state: State, rules: Rules, seat: int, out: Array) -> None:
 
 
 @interface.supplies(interface.observe_hidden, STATE)
-def observe_hidden(state: State, rules: Rules, seat: int, out: Array) -> None:
+def observe_hidden(state: State, rules: CompiledRules, seat: int, out: Array) -> None:
     write_hidden(state, seat, out)

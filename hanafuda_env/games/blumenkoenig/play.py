@@ -13,7 +13,7 @@ from hanafuda_env.engine.bits import (
     rest,
     with_month_mates,
 )
-from hanafuda_env.engine.jit import Log, Rules, State, compiled
+from hanafuda_env.engine.jit import CompiledRules, Log, State, compiled
 from hanafuda_env.engine.log import chance, emit, emit_to
 from hanafuda_env.engine.state import (
     NO_CARD,
@@ -52,7 +52,7 @@ def draw_for_lead(state: State, log: Log) -> int:
 
 
 @interface.supplies(interface.begin, STATE)
-def begin(state: State, rules: Rules, log: Log) -> None:
+def begin(state: State, rules: CompiledRules, log: Log) -> None:
     for seat in range(seat_count(state)):
         state.scores[seat] = 0
     if state.next_dealer == NOBODY:
@@ -60,7 +60,7 @@ def begin(state: State, rules: Rules, log: Log) -> None:
 
 
 @interface.supplies(interface.deal, STATE)
-def deal(state: State, rules: Rules, log: Log) -> bool:
+def deal(state: State, rules: CompiledRules, log: Log) -> bool:
     lay_out(state, b.hand_size(state.players), b.FIELD_SIZE)
     if has_whole_month(state.field):
         return False
@@ -76,7 +76,7 @@ def deal(state: State, rules: Rules, log: Log) -> bool:
 
 
 @interface.supplies(interface.legal, STATE)
-def legal(state: State, rules: Rules) -> int:
+def legal(state: State, rules: CompiledRules) -> int:
     if state.phase != b.PLAY:
         return matches(state.field, state.pending) if state.phase == b.PICK else 0
     hand = state.hands[state.player]
@@ -84,7 +84,7 @@ def legal(state: State, rules: Rules) -> int:
 
 
 @compiled
-def end_round(state: State, rules: Rules, log: Log) -> None:
+def end_round(state: State, rules: CompiledRules, log: Log) -> None:
     state.phase, state.status, state.next_dealer = b.OVER, ROUND_OVER, state.dealer
     for steps in range(seat_count(state)):
         seat = seat_after(state, state.dealer, steps)
@@ -97,7 +97,7 @@ def end_round(state: State, rules: Rules, log: Log) -> None:
 
 
 @compiled
-def take_stock_card(state: State, rules: Rules, log: Log) -> None:
+def take_stock_card(state: State, rules: CompiledRules, log: Log) -> None:
     seat, card = state.player, take_from_deck(state, 1)
     if rules.must_capture:
         state.slots[seat, state.hand_sizes[seat]] = ALL_CARDS
@@ -108,7 +108,7 @@ def take_stock_card(state: State, rules: Rules, log: Log) -> None:
 
 
 @compiled
-def finish_turn(state: State, rules: Rules, card: int, taken: int, log: Log) -> None:
+def finish_turn(state: State, rules: CompiledRules, card: int, taken: int, log: Log) -> None:
     seat, earlier = state.player, state.captures[state.player]
     capture_or_lay(state, card, taken)
     state.phase, state.pending = b.PLAY, NO_CARD
@@ -127,7 +127,7 @@ def finish_turn(state: State, rules: Rules, card: int, taken: int, log: Log) -> 
 
 
 @compiled
-def note_play(state: State, rules: Rules, card: int) -> None:
+def note_play(state: State, rules: CompiledRules, card: int) -> None:
     """Keep what a play tells of its hand. Under `must_capture`, a miss proves that it holds no match."""
     seat, missed = state.player, matches(state.field, card) == 0
     note_left(state, card)
@@ -138,7 +138,7 @@ def note_play(state: State, rules: Rules, card: int) -> None:
 
 
 @interface.supplies(interface.step, STATE)
-def step(state: State, rules: Rules, action: int, log: Log) -> None:
+def step(state: State, rules: CompiledRules, action: int, log: Log) -> None:
     card, taken = state.pending, only(action)
     if state.phase == b.PLAY:
         card, taken = action, matches(state.field, action)

@@ -4,7 +4,7 @@ import numpy as np
 
 from hanafuda_env.engine import interface
 from hanafuda_env.engine.bits import CARDS, count, first, rest, with_month_mates
-from hanafuda_env.engine.jit import Array, Rules, State
+from hanafuda_env.engine.jit import Array, CompiledRules, State
 from hanafuda_env.engine.memory import scratch
 from hanafuda_env.engine.state import unseen
 from hanafuda_env.games.blumenkoenig.state import PICK, STATE
@@ -25,7 +25,7 @@ DECIDING = deciding_odds(1.2)
 
 
 @interface.supplies(interface.rate, STATE)
-def rate(state: State, rules: Rules, out: Array) -> None:
+def rate(state: State, rules: CompiledRules, out: Array) -> None:
     actions, worths = interface.legal(state, rules), scratch()
     cards = wanted = with_month_mates(actions) & uncaptured(state)
     while cards:
@@ -42,5 +42,5 @@ def rate(state: State, rules: Rules, out: Array) -> None:
 
 
 @interface.supplies(interface.evaluate, STATE)
-def evaluate(state: State, rules: Rules, seat: int) -> float:
+def evaluate(state: State, rules: CompiledRules, seat: int) -> float:
     return prospects(state, seat, SPREAD)

@@ -6,7 +6,7 @@ import numpy as np
 
 from hanafuda_env.engine import interface
 from hanafuda_env.engine.bits import has
-from hanafuda_env.engine.jit import Rules, State, compiled
+from hanafuda_env.engine.jit import CompiledRules, State, compiled
 from hanafuda_env.engine.rng import mix
 from hanafuda_env.engine.state import hide_cards, seat_count
 from hanafuda_env.games.common.hand_constraints import deal_by_slots
@@ -51,7 +51,7 @@ def conceal(state: State, seat: int) -> None:
 
 
 @interface.supplies(interface.resample, STATE)
-def resample(state: State, rules: Rules, seat: int) -> None:
+def resample(state: State, rules: CompiledRules, seat: int) -> None:
     mind = mind_of(state, seat)
     keep_known_cards(state, seat)
     deal_by_slots(state, out_of_sight(state, seat), state.slots[mind], state.in_stock[mind])

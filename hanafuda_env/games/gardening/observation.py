@@ -3,7 +3,7 @@
 from hanafuda_env.core.layouts import Layout, Piles, cards, choice, number, of_opponent, order, switch
 from hanafuda_env.engine import interface
 from hanafuda_env.engine.bits import CARDS, has, write_choice, write_plane
-from hanafuda_env.engine.jit import Array, Rules, State, inlined
+from hanafuda_env.engine.jit import Array, CompiledRules, State, inlined
 from hanafuda_env.engine.state import seat_after, seat_count
 from hanafuda_env.games.common.critic_observation import ORDER_SCALE, hidden_fields, write_hidden, write_order
 from hanafuda_env.games.gardening import state as g
@@ -65,7 +65,7 @@ def write_seat(state: State, seat: int, mind: int, out: Array, start: int) -> No
 
 
 @interface.supplies(interface.observe, STATE)
-def observe(state: State, rules: Rules, seat: int, out: Array) -> None:
+def observe(state: State, rules: CompiledRules, seat: int, out: Array) -> None:
     mind, unseen, in_hands = mind_of(state, seat), out_of_sight(state, seat), 0
     for steps in range(seat_count(state)):
         other = seat_after(state, seat, steps)
@@ -84,5 +84,5 @@ def observe(state: State, rules: Rules, seat: int, out: Array) -> None:
 
 
 @interface.supplies(interface.observe_hidden, STATE)
-def observe_hidden(state: State, rules: Rules, seat: int, out: Array) -> None:
+def observe_hidden(state: State, rules: CompiledRules, seat: int, out: Array) -> None:
     write_hidden(state, seat, out)

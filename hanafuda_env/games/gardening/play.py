@@ -2,7 +2,7 @@
 
 from hanafuda_env.engine import interface
 from hanafuda_env.engine.bits import CARDS, first, month_mates, only, rest
-from hanafuda_env.engine.jit import Log, Rules, State, compiled
+from hanafuda_env.engine.jit import CompiledRules, Log, State, compiled
 from hanafuda_env.engine.log import emit, emit_to
 from hanafuda_env.engine.state import CUT_OFF, NOBODY, lay_out, seat_after, seat_count
 from hanafuda_env.games.gardening import effects, knowledge
@@ -14,7 +14,7 @@ from hanafuda_env.games.gardening.state import STATE
 
 
 @interface.supplies(interface.deal, STATE)
-def deal(state: State, rules: Rules, log: Log) -> bool:
+def deal(state: State, rules: CompiledRules, log: Log) -> bool:
     lay_out(state, g.HAND_LIMIT, 0)
     for seat in range(seat_count(state)):
         state.gardens[seat] = state.shelves[seat] = 0
@@ -27,7 +27,7 @@ def deal(state: State, rules: Rules, log: Log) -> bool:
 
 
 @interface.supplies(interface.legal, STATE)
-def legal(state: State, rules: Rules) -> int:
+def legal(state: State, rules: CompiledRules) -> int:
     if state.phase == g.OVER:
         return 0
     hand, garden = state.hands[state.player], state.gardens[state.player]
@@ -45,7 +45,7 @@ def legal(state: State, rules: Rules) -> int:
 
 
 @compiled
-def end_turn(state: State, rules: Rules, log: Log) -> None:
+def end_turn(state: State, rules: CompiledRules, log: Log) -> None:
     seat = state.player
     emit(log, g.ENDED_TURN, seat, 0, 0, 0)
     state.turn += 1
@@ -81,7 +81,7 @@ def prepare_planting(state: State, action: int, log: Log) -> None:
 
 
 @interface.supplies(interface.step, STATE)
-def step(state: State, rules: Rules, action: int, log: Log) -> None:
+def step(state: State, rules: CompiledRules, action: int, log: Log) -> None:
     if action == g.END_TURN:
         end_turn(state, rules, log)
     elif action == g.PLANT or state.phase == g.PLANTING:

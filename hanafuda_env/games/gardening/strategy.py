@@ -6,7 +6,7 @@ import numpy as np
 
 from hanafuda_env.engine import interface
 from hanafuda_env.engine.bits import CARDS, count, first, month_mates, only, rest, with_month_mates
-from hanafuda_env.engine.jit import Array, Rules, State, compiled, inlined
+from hanafuda_env.engine.jit import Array, CompiledRules, State, compiled, inlined
 from hanafuda_env.games.common.card_locations import cards_in
 from hanafuda_env.games.common.standing import prospects
 from hanafuda_env.games.gardening import state as g
@@ -77,7 +77,7 @@ def rate_action(state: State, now: Any, action: int) -> float:
 
 
 @interface.supplies(interface.rate, STATE)
-def rate(state: State, rules: Rules, out: Array) -> None:
+def rate(state: State, rules: CompiledRules, out: Array) -> None:
     now, actions = places_before_move(state), interface.legal(state, rules)
     while actions:
         out[first(actions)] = rate_action(state, now, first(actions))
@@ -85,5 +85,5 @@ def rate(state: State, rules: Rules, out: Array) -> None:
 
 
 @interface.supplies(interface.evaluate, STATE)
-def evaluate(state: State, rules: Rules, seat: int) -> float:
+def evaluate(state: State, rules: CompiledRules, seat: int) -> float:
     return prospects(state, seat, SPREAD)

@@ -12,7 +12,7 @@ from hanafuda_env.cards import from_bits
 from hanafuda_env.core.layouts import Code, Codebook
 from hanafuda_env.engine import interface
 from hanafuda_env.engine.bits import ALL_CARDS, count, first, only, rest
-from hanafuda_env.engine.jit import Array, Rules, State, compiled, inlined
+from hanafuda_env.engine.jit import Array, CompiledRules, State, compiled, inlined
 from hanafuda_env.engine.state import seat_count
 from hanafuda_env.games.common.card_locations import MONTH_SIZE, PLACE, cards_in, place_of
 from hanafuda_env.games.common.digits import FLAG, Digits, above, between, up_to
@@ -112,12 +112,12 @@ COLUMN = CODEBOOK.columns()
 
 
 @interface.supplies(interface.standing, STATE)
-def standing(state: State, rules: Rules, seat: int) -> tuple[int, int, int]:
+def standing(state: State, rules: CompiledRules, seat: int) -> tuple[int, int, int]:
     return standing_in_units(state, seat, LEAD_UNIT)
 
 
 @compiled
-def list_moves(state: State, rules: Rules, moves: Any) -> None:
+def list_moves(state: State, rules: CompiledRules, moves: Any) -> None:
     """Where one of a shake's cards must be played, the shake is a move for each of them."""
     actions = interface.legal(state, rules)
     add_card_moves(state, actions & ALL_CARDS, moves)
@@ -137,13 +137,15 @@ def list_moves(state: State, rules: Rules, moves: Any) -> None:
 
 
 @inlined
-def junk_value(rules: Rules, cards: int) -> int:
+def junk_value(rules: CompiledRules, cards: int) -> int:
     """With the sake cup counted as junk."""
     return in_role(rules, cards, True)[1]
 
 
 @compiled
-def write_patterns(state: State, rules: Rules, places: Any, move: Any, rival: int, row: Array) -> None:
+def write_patterns(
+    state: State, rules: CompiledRules, places: Any, move: Any, rival: int, row: Array
+) -> None:
     seat, won = state.player, cards_in(places, WON)
     turns_left = turns_of(state.players) - state.turn - 1
     write_tempo_and_turn(state, places, move, rival, turns_left, row)

@@ -3,7 +3,7 @@
 from hanafuda_env.core.layouts import Layout, cards, choice, number
 from hanafuda_env.engine import interface
 from hanafuda_env.engine.bits import only, write_choice, write_plane
-from hanafuda_env.engine.jit import Array, Rules, State
+from hanafuda_env.engine.jit import Array, CompiledRules, State
 from hanafuda_env.engine.state import NO_CARD, seat_after, seat_count
 from hanafuda_env.games.common.critic_observation import write_hidden
 from hanafuda_env.games.fishing import observation as shared
@@ -38,7 +38,7 @@ def layouts(players: int) -> tuple[Layout, Layout]:
 
 
 @interface.supplies(interface.observe, STATE)
-def observe(state: State, rules: Rules, seat: int, out: Array) -> None:
+def observe(state: State, rules: CompiledRules, seat: int, out: Array) -> None:
     start = shared.write_shared(state, seat, POINTS_SCALE, SCORE_SCALE, out)
     write_plane(0 if state.flipped == NO_CARD else only(state.flipped), out, start + AT.flipped)
     write_plane(state.stacks[seat], out, start + AT.own_stacks)
@@ -57,5 +57,5 @@ def observe(state: State, rules: Rules, seat: int, out: Array) -> None:
 
 
 @interface.supplies(interface.observe_hidden, STATE)
-def observe_hidden(state: State, rules: Rules, seat: int, out: Array) -> None:
+def observe_hidden(state: State, rules: CompiledRules, seat: int, out: Array) -> None:
     write_hidden(state, seat, out)

@@ -11,7 +11,7 @@ from hanafuda_env.engine.bits import (
     only,
     with_month_mates,
 )
-from hanafuda_env.engine.jit import Log, Rules, State, compiled
+from hanafuda_env.engine.jit import CompiledRules, Log, State, compiled
 from hanafuda_env.engine.log import emit
 from hanafuda_env.engine.state import NO_CARD, seat_after, seat_count
 from hanafuda_env.games.fishing import play as fishing
@@ -32,13 +32,13 @@ from hanafuda_env.games.gostop.state import STATE
 
 
 @interface.supplies(interface.begin, STATE)
-def begin(state: State, rules: Rules, log: Log) -> None:
+def begin(state: State, rules: CompiledRules, log: Log) -> None:
     state.carry = 1
     fishing.begin_at_zero(state, log)
 
 
 @interface.supplies(interface.deal, STATE)
-def deal(state: State, rules: Rules, log: Log) -> bool:
+def deal(state: State, rules: CompiledRules, log: Log) -> bool:
     fishing.lay_out_round(state, *g.deal_sizes(state.players))
     if has_whole_month(state.field):
         return False
@@ -58,7 +58,7 @@ def deal(state: State, rules: Rules, log: Log) -> bool:
 
 
 @compiled
-def declarable(state: State, rules: Rules) -> int:
+def declarable(state: State, rules: CompiledRules) -> int:
     """The months that the mover may shake or bomb. One that was shaken can still be bombed."""
     hand = state.hands[state.player]
     months = months_with(hand, 3) & (with_month_mates(state.field) | ~with_month_mates(state.shown))
@@ -66,7 +66,7 @@ def declarable(state: State, rules: Rules) -> int:
 
 
 @interface.supplies(interface.legal, STATE)
-def legal(state: State, rules: Rules) -> int:
+def legal(state: State, rules: CompiledRules) -> int:
     if state.phase == PLAY:
         empty_turn = only(g.EMPTY_TURN) * (state.empty_turns[state.player] > 0)
         return (
@@ -82,7 +82,7 @@ def legal(state: State, rules: Rules) -> int:
 
 
 @compiled
-def earn(state: State, rules: Rules, kind: int, cards: int, steals: int, log: Log) -> None:
+def earn(state: State, rules: CompiledRules, kind: int, cards: int, steals: int, log: Log) -> None:
     """Report a special event, with the steals that it earns."""
     is_last = state.turn >= g.turns_of(state.players) - (state.players if rules.each_last_turn else 1)
     steals *= not is_last or (kind == g.TOOK_STACK and rules.stacks_always_steal != 0)
@@ -91,14 +91,14 @@ def earn(state: State, rules: Rules, kind: int, cards: int, steals: int, log: Lo
 
 
 @compiled
-def earn_side_payment(state: State, rules: Rules, times: int, log: Log) -> None:
+def earn_side_payment(state: State, rules: CompiledRules, times: int, log: Log) -> None:
     each = times * rules.threshold[state.players]
     fishing.collect(state, state.player, each)
     emit(log, g.SIDE_PAID, state.player, 0, each, 0)
 
 
 @compiled
-def steal_junk(state: State, rules: Rules, log: Log) -> None:
+def steal_junk(state: State, rules: CompiledRules, log: Log) -> None:
     for steps in range(1, seat_count(state)):
         giver, given = seat_after(state, state.player, steps), 0
         for _ in range(state.steals):
@@ -113,14 +113,14 @@ def steal_junk(state: State, rules: Rules, log: Log) -> None:
 
 
 @compiled
-def pass_turn(state: State, rules: Rules, log: Log) -> None:
+def pass_turn(state: State, rules: CompiledRules, log: Log) -> None:
     fishing.next_turn(state)
     if state.turn == g.turns_of(state.players):
         nagari(state, rules, log)
 
 
 @compiled
-def finish_turn(state: State, rules: Rules, log: Log) -> None:
+def finish_turn(state: State, rules: CompiledRules, log: Log) -> None:
     seat, before = state.player, state.points[state.player]
     if not state.field:
         earn(state, rules, g.SWEPT, 0, 1, log)
@@ -141,7 +141,7 @@ def finish_turn(state: State, rules: Rules, log: Log) -> None:
 
 
 @compiled
-def resolve(state: State, rules: Rules, card: int, taken: int, log: Log) -> None:
+def resolve(state: State, rules: CompiledRules, card: int, taken: int, log: Log) -> None:
     fishing.settle(state, card, taken, log)
     if count(taken) == 3:
         earn(
@@ -157,7 +157,7 @@ def resolve(state: State, rules: Rules, card: int, taken: int, log: Log) -> None
 
 
 @compiled
-def resolve_turned(state: State, rules: Rules, card: int, log: Log) -> None:
+def resolve_turned(state: State, rules: CompiledRules, card: int, log: Log) -> None:
     if needs_pick(matches(state.field, card)):
         state.phase, state.pending = PICK_STOCK, card
     else:
@@ -166,7 +166,7 @@ def resolve_turned(state: State, rules: Rules, card: int, log: Log) -> None:
 
 
 @compiled
-def resolve_together(state: State, rules: Rules, both: int, log: Log) -> None:
+def resolve_together(state: State, rules: CompiledRules, both: int, log: Log) -> None:
     """The played and the turned card are of one month."""
     seat, lying = state.player, matches(state.field, first(both))
     is_first = state.turn < state.players
@@ -192,7 +192,7 @@ def resolve_together(state: State, rules: Rules, both: int, log: Log) -> None:
 
 
 @compiled
-def turn_and_resolve(state: State, rules: Rules, picked: int, log: Log) -> None:
+def turn_and_resolve(state: State, rules: CompiledRules, picked: int, log: Log) -> None:
     """`pending` is the played card, if there is one, and `picked` what it was to take, if that is chosen."""
     played, turned = state.pending, fishing.turn_card(state, log)
     if played != NO_CARD:
@@ -209,7 +209,7 @@ def turn_and_resolve(state: State, rules: Rules, picked: int, log: Log) -> None:
 
 
 @compiled
-def shake(state: State, rules: Rules, cards: int, log: Log) -> None:
+def shake(state: State, rules: CompiledRules, cards: int, log: Log) -> None:
     state.shown |= cards
     state.doublings[state.player] += 1
     emit(log, g.SHOOK, state.player, cards, 0, 0)
@@ -218,7 +218,7 @@ def shake(state: State, rules: Rules, cards: int, log: Log) -> None:
 
 
 @compiled
-def bomb(state: State, rules: Rules, cards: int, log: Log) -> None:
+def bomb(state: State, rules: CompiledRules, cards: int, log: Log) -> None:
     seat = state.player
     state.empty_turns[seat] += count(cards) - 1
     state.doublings[seat] += count(cards) == 3 or rules.pair_bombs == g.DOUBLING
@@ -227,7 +227,7 @@ def bomb(state: State, rules: Rules, cards: int, log: Log) -> None:
 
 
 @compiled
-def call_go(state: State, rules: Rules, log: Log) -> None:
+def call_go(state: State, rules: CompiledRules, log: Log) -> None:
     seat = state.player
     if not (state.goes[seat] and rules.first_go_pays):
         state.go_turns[seat] = state.turn
@@ -238,7 +238,7 @@ def call_go(state: State, rules: Rules, log: Log) -> None:
 
 
 @compiled
-def open_turn(state: State, rules: Rules, action: int, log: Log) -> bool:
+def open_turn(state: State, rules: CompiledRules, action: int, log: Log) -> bool:
     """The action that a turn begins with. True if the stock card is turned next."""
     seat = state.player
     if action == g.EMPTY_TURN:
@@ -258,7 +258,7 @@ def open_turn(state: State, rules: Rules, action: int, log: Log) -> bool:
 
 
 @interface.supplies(interface.step, STATE)
-def step(state: State, rules: Rules, action: int, log: Log) -> None:
+def step(state: State, rules: CompiledRules, action: int, log: Log) -> None:
     if state.phase == PLAY or state.phase == g.SHAKE:
         if open_turn(state, rules, action, log):
             turn_and_resolve(state, rules, NO_CARD, log)

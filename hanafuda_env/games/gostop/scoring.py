@@ -4,7 +4,7 @@ A round ends with a stop and its multipliers, with a flat win, or with nagari.
 """
 
 from hanafuda_env.engine.bits import count, has, only
-from hanafuda_env.engine.jit import Array, Log, Rules, State, compiled, kernel
+from hanafuda_env.engine.jit import Array, CompiledRules, Log, State, compiled, kernel
 from hanafuda_env.engine.log import emit
 from hanafuda_env.engine.state import MATCH_OVER, NOBODY, seat_count
 from hanafuda_env.games.fishing.play import collect, end_round, report_scores
@@ -14,7 +14,7 @@ from hanafuda_env.games.gostop import state as g
 
 
 @compiled
-def in_role(rules: Rules, cards: int, cup_as_junk: bool) -> tuple[int, int]:
+def in_role(rules: CompiledRules, cards: int, cup_as_junk: bool) -> tuple[int, int]:
     """The cards that count for the yaku, and the junk's value."""
     junk = count(cards & g.PLAINS) + count(cards & g.DOUBLES)
     if not has(cards, g.CUP):
@@ -30,24 +30,26 @@ def junk_points(junk: int) -> int:
 
 
 @compiled
-def score_in_role(rules: Rules, cards: int, cup_as_junk: bool) -> int:
+def score_in_role(rules: CompiledRules, cards: int, cup_as_junk: bool) -> int:
     counted, junk = in_role(rules, cards, cup_as_junk)
     return sets_total(rules.sets, counted) + junk_points(junk)
 
 
 @compiled
-def card_score(rules: Rules, cards: int) -> int:
+def card_score(rules: CompiledRules, cards: int) -> int:
     score = score_in_role(rules, cards, False)
     return max(score, score_in_role(rules, cards, True)) if has(cards, g.CUP) else score
 
 
 @compiled
-def in_best_role(rules: Rules, cards: int) -> tuple[int, int]:
+def in_best_role(rules: CompiledRules, cards: int) -> tuple[int, int]:
     return in_role(rules, cards, card_score(rules, cards) > score_in_role(rules, cards, False))
 
 
 @compiled
-def report_yaku(rules: Rules, kind: int, seat: int, cards: int, now: tuple[int, int], log: Log) -> None:
+def report_yaku(
+    rules: CompiledRules, kind: int, seat: int, cards: int, now: tuple[int, int], log: Log
+) -> None:
     """`now` is what `in_role` makes of the cards."""
     counted, junk = now
     report_sets(rules.sets, kind, seat, counted, 0, log)
@@ -71,12 +73,12 @@ def raised(amount: int, to: int, seat: int, reason: int, log: Log) -> int:
 
 
 @compiled
-def has_meongtta(state: State, rules: Rules, cup_as_junk: bool) -> bool:
+def has_meongtta(state: State, rules: CompiledRules, cup_as_junk: bool) -> bool:
     return count(in_role(rules, state.captures[state.player], cup_as_junk)[0] & g.ANIMALS) >= g.MEONGTTA_FROM
 
 
 @compiled
-def amount_of(state: State, rules: Rules, cup_as_junk: bool, log: Log) -> int:
+def amount_of(state: State, rules: CompiledRules, cup_as_junk: bool, log: Log) -> int:
     """What each loser's share starts at."""
     seat, goes = state.player, state.goes[state.player]
     amount = raised(0, score_in_role(rules, state.captures[seat], cup_as_junk), seat, g.CARD_SCORE, log)
@@ -90,7 +92,7 @@ def amount_of(state: State, rules: Rules, cup_as_junk: bool, log: Log) -> int:
 
 @compiled
 def share_in_roles(
-    state: State, rules: Rules, loser: int, amount: int, winners_role: bool, own_role: bool, log: Log
+    state: State, rules: CompiledRules, loser: int, amount: int, winners_role: bool, own_role: bool, log: Log
 ) -> int:
     won, won_junk = in_role(rules, state.captures[state.player], winners_role)
     own, own_junk = in_role(rules, state.captures[loser], own_role)
@@ -107,7 +109,7 @@ def share_in_roles(
 
 
 @compiled
-def shares_of(state: State, rules: Rules, cup_as_junk: bool, pays: bool, log: Log) -> int:
+def shares_of(state: State, rules: CompiledRules, cup_as_junk: bool, pays: bool, log: Log) -> int:
     """The losers' shares together, before go-bak. Each loser gives its cup the cheaper role."""
     amount, total = amount_of(state, rules, cup_as_junk, log), 0
     for loser in range(seat_count(state)):
@@ -125,7 +127,7 @@ def shares_of(state: State, rules: Rules, cup_as_junk: bool, pays: bool, log: Lo
 
 
 @compiled
-def stops_with_cup_as_junk(state: State, rules: Rules) -> bool:
+def stops_with_cup_as_junk(state: State, rules: CompiledRules) -> bool:
     cards, needs = state.captures[state.player], state.needs[state.player]
     as_junk = has(cards, g.CUP) and score_in_role(rules, cards, True) >= needs
     if not as_junk or score_in_role(rules, cards, False) < needs:
@@ -134,7 +136,7 @@ def stops_with_cup_as_junk(state: State, rules: Rules) -> bool:
 
 
 @compiled
-def liable_seat(state: State, rules: Rules) -> int:
+def liable_seat(state: State, rules: CompiledRules) -> int:
     """The loser whose go makes it pay go-bak."""
     liable = NOBODY
     for seat in range(seat_count(state)):
@@ -146,7 +148,7 @@ def liable_seat(state: State, rules: Rules) -> int:
 
 
 @compiled
-def close(state: State, rules: Rules, carry: int, log: Log) -> None:
+def close(state: State, rules: CompiledRules, carry: int, log: Log) -> None:
     state.carry = carry
     report_scores(state, log)
     for seat in range(seat_count(state)):
@@ -155,7 +157,7 @@ def close(state: State, rules: Rules, carry: int, log: Log) -> None:
 
 
 @compiled
-def stop(state: State, rules: Rules, log: Log) -> None:
+def stop(state: State, rules: CompiledRules, log: Log) -> None:
     seat, cards, liable = state.player, state.captures[state.player], liable_seat(state, rules)
     end_round(state, seat, g.BY_STOP, log)
     cup_as_junk = stops_with_cup_as_junk(state, rules)
@@ -170,7 +172,7 @@ def stop(state: State, rules: Rules, log: Log) -> None:
 
 
 @compiled
-def win_flat(state: State, rules: Rules, ending: int, points: int, log: Log) -> None:
+def win_flat(state: State, rules: CompiledRules, ending: int, points: int, log: Log) -> None:
     seat = state.player
     end_round(state, seat, ending, log)
     emit(log, TALLIED, seat, state.shown if ending == g.BY_CHONGTONG else 0, points, g.FLAT)
@@ -179,6 +181,6 @@ def win_flat(state: State, rules: Rules, ending: int, points: int, log: Log) -> 
 
 
 @compiled
-def nagari(state: State, rules: Rules, log: Log) -> None:
+def nagari(state: State, rules: CompiledRules, log: Log) -> None:
     end_round(state, state.dealer, g.NAGARI, log)
     close(state, rules, min(rules.carry_cap, 2 * state.carry), log)

@@ -6,7 +6,7 @@ import numpy as np
 
 from hanafuda_env.engine import interface
 from hanafuda_env.engine.bits import ALL_CARDS, CARDS, count, first, has, months_with, rest, with_month_mates
-from hanafuda_env.engine.jit import Array, Rules, State, compiled, inlined
+from hanafuda_env.engine.jit import Array, CompiledRules, State, compiled, inlined
 from hanafuda_env.engine.memory import copy_of, scratch
 from hanafuda_env.engine.state import NO_CARD, seat_after, seat_count
 from hanafuda_env.games.common.standing import prospects, prospects_after
@@ -31,7 +31,7 @@ WORTHS = np.array(
 
 
 @inlined
-def write_worths(state: State, rules: Rules, months: int, worths: Array) -> None:
+def write_worths(state: State, rules: CompiledRules, months: int, worths: Array) -> None:
     cards = wanted = months & fishing.uncaptured(state)
     while cards:
         worths[first(cards)] = WORTHS[first(cards)]
@@ -40,7 +40,7 @@ def write_worths(state: State, rules: Rules, months: int, worths: Array) -> None
 
 
 @compiled
-def hazard(state: State, rules: Rules, seat: int) -> float:
+def hazard(state: State, rules: CompiledRules, seat: int) -> float:
     """About the chance that a seat qualifies in one turn."""
     cards, free = state.captures[seat], fishing.uncaptured(state)
     free &= ~0 if seat == state.player else ~state.hands[state.player]
@@ -55,7 +55,7 @@ def hazard(state: State, rules: Rules, seat: int) -> float:
 
 
 @compiled
-def rate_calls(state: State, rules: Rules, out: Array) -> None:
+def rate_calls(state: State, rules: CompiledRules, out: Array) -> None:
     """A go starts a race, turn by turn, for the next qualifying score. Both are rated as match prospects."""
     seat, spread, after = state.player, SPREADS[state.players], copy_of(state)
     stop(after, rules, None)
@@ -94,7 +94,7 @@ def rate_declarations(state: State, actions: int, worths: Array, out: Array) -> 
 
 
 @interface.supplies(interface.rate, STATE)
-def rate(state: State, rules: Rules, out: Array) -> None:
+def rate(state: State, rules: CompiledRules, out: Array) -> None:
     if state.phase == g.DECIDE:
         rate_calls(state, rules, out)
         return
@@ -115,5 +115,5 @@ def rate(state: State, rules: Rules, out: Array) -> None:
 
 
 @interface.supplies(interface.evaluate, STATE)
-def evaluate(state: State, rules: Rules, seat: int) -> float:
+def evaluate(state: State, rules: CompiledRules, seat: int) -> float:
     return prospects(state, seat, SPREADS[state.players])

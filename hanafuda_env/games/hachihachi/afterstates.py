@@ -11,7 +11,7 @@ from typing import Any
 from hanafuda_env.core.layouts import Code, Codebook
 from hanafuda_env.engine import interface
 from hanafuda_env.engine.bits import ALL_CARDS, count, first, months_with, rest
-from hanafuda_env.engine.jit import Array, Rules, State, compiled, inlined
+from hanafuda_env.engine.jit import Array, CompiledRules, State, compiled, inlined
 from hanafuda_env.games.common.card_locations import MONTH_SIZE, cards_in
 from hanafuda_env.games.common.digits import FLAG, Digit, Digits, above, up_to
 from hanafuda_env.games.common.standing import standing_in_units
@@ -89,12 +89,12 @@ COLUMN = CODEBOOK.columns()
 
 
 @interface.supplies(interface.standing, STATE)
-def standing(state: State, rules: Rules, seat: int) -> tuple[int, int, int]:
+def standing(state: State, rules: CompiledRules, seat: int) -> tuple[int, int, int]:
     return standing_in_units(state, seat, LEAD_UNIT)
 
 
 @compiled
-def list_moves(state: State, rules: Rules, moves: Any) -> None:
+def list_moves(state: State, rules: CompiledRules, moves: Any) -> None:
     actions = interface.legal(state, rules)
     add_card_moves(state, actions & ALL_CARDS, moves)
     calls = actions & ~ALL_CARDS
@@ -104,14 +104,16 @@ def list_moves(state: State, rules: Rules, moves: Any) -> None:
 
 
 @inlined
-def owed_to(state: State, rules: Rules, seat: int, captures: int) -> int:
+def owed_to(state: State, rules: CompiledRules, seat: int, captures: int) -> int:
     """What a seat's teyaku and diving add to its lead over another, who pays once while it collects twice."""
     dives = rules.diving_and_escape * count(months_with(captures, 4) & state.triplets[seat]) // MONTH_SIZE
     return SEATS * (teyaku_kan(rules, state.teyaku[seat]) + dives) * rules.kan * state.multiplier
 
 
 @compiled
-def write_patterns(state: State, rules: Rules, places: Any, move: Any, rival: int, row: Array) -> None:
+def write_patterns(
+    state: State, rules: CompiledRules, places: Any, move: Any, rival: int, row: Array
+) -> None:
     seat, won, multiplier = state.player, cards_in(places, WON), state.multiplier
     third = SEATS - seat - rival  # the seats 0, 1 and 2 add up to 3
     write_tempo_and_turn(state, places, move, rival, TURNS - state.turn - 1, row)

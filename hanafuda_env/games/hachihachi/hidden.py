@@ -4,7 +4,7 @@ from typing import Any
 
 from hanafuda_env.engine import interface
 from hanafuda_env.engine.bits import count, has, only
-from hanafuda_env.engine.jit import Rules, State, compiled
+from hanafuda_env.engine.jit import CompiledRules, State, compiled
 from hanafuda_env.engine.rng import next_word, pick
 from hanafuda_env.engine.state import deal_unseen, unseen
 from hanafuda_env.games.fishing.hidden import HOLDS_A_MATCH, dealt_hand, fits_misses, key_of
@@ -53,7 +53,7 @@ def fits_teyaku(state: State) -> bool:
 
 
 @interface.supplies(interface.resample, STATE)
-def resample(state: State, rules: Rules, seat: int) -> None:
+def resample(state: State, rules: CompiledRules, seat: int) -> None:
     """Drawing until a world fits is uniform among those that do, and ends because the true one fits."""
     draw_world(state, seat)
     while not fits_teyaku(state):

@@ -3,7 +3,7 @@
 from hanafuda_env.core.layouts import Layout, cards, choice, number, switch
 from hanafuda_env.engine import interface
 from hanafuda_env.engine.bits import first, write_choice, write_plane
-from hanafuda_env.engine.jit import Array, Rules, State
+from hanafuda_env.engine.jit import Array, CompiledRules, State
 from hanafuda_env.engine.state import seat_after
 from hanafuda_env.games.common.critic_observation import write_hidden
 from hanafuda_env.games.fishing import observation as shared
@@ -39,7 +39,7 @@ def layouts(players: int) -> tuple[Layout, Layout]:
 
 
 @interface.supplies(interface.observe, STATE)
-def observe(state: State, rules: Rules, seat: int, out: Array) -> None:
+def observe(state: State, rules: CompiledRules, seat: int, out: Array) -> None:
     start = shared.write_shared(state, seat, POINTS_SCALE, SCORE_SCALE, out)
     write_plane(state.triplets[0] | state.triplets[1] | state.triplets[2], out, start + AT.triplets)
     write_choice(out, start + AT.phase, len(h.PHASES), state.phase)
@@ -58,5 +58,5 @@ def observe(state: State, rules: Rules, seat: int, out: Array) -> None:
 
 
 @interface.supplies(interface.observe_hidden, STATE)
-def observe_hidden(state: State, rules: Rules, seat: int, out: Array) -> None:
+def observe_hidden(state: State, rules: CompiledRules, seat: int, out: Array) -> None:
     write_hidden(state, seat, out)

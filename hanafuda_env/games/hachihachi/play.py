@@ -2,7 +2,7 @@
 
 from hanafuda_env.engine import interface
 from hanafuda_env.engine.bits import count, first, has, has_whole_month, months_with, only
-from hanafuda_env.engine.jit import Log, Rules, State, compiled
+from hanafuda_env.engine.jit import CompiledRules, Log, State, compiled
 from hanafuda_env.engine.log import emit
 from hanafuda_env.engine.state import NOBODY, seat_after
 from hanafuda_env.games.fishing import play as fishing
@@ -16,13 +16,13 @@ from hanafuda_env.games.hachihachi.teyaku import by_chaff, by_months, can_dive, 
 
 
 @interface.supplies(interface.begin, STATE)
-def begin(state: State, rules: Rules, log: Log) -> None:
+def begin(state: State, rules: CompiledRules, log: Log) -> None:
     state.waiting[0] = state.waiting[1] = 0
     fishing.begin_at_zero(state, log)
 
 
 @compiled
-def fix_multiplier(state: State, rules: Rules, log: Log) -> None:
+def fix_multiplier(state: State, rules: CompiledRules, log: Log) -> None:
     grand = state.waiting[0] + count(state.field & h.GRAND_LIGHTS)
     large = state.waiting[1] + count(state.field & h.LARGE_LIGHTS)
     if rules.multiply_fields:
@@ -38,7 +38,7 @@ def fix_multiplier(state: State, rules: Rules, log: Log) -> None:
 
 
 @compiled
-def declare(state: State, rules: Rules, seat: int, log: Log) -> None:
+def declare(state: State, rules: CompiledRules, seat: int, log: Log) -> None:
     hand = state.hands[seat]
     state.teyaku[seat], shown = teyaku_of(hand)
     state.shown |= shown
@@ -50,7 +50,7 @@ def declare(state: State, rules: Rules, seat: int, log: Log) -> None:
 
 
 @interface.supplies(interface.deal, STATE)
-def deal(state: State, rules: Rules, log: Log) -> bool:
+def deal(state: State, rules: CompiledRules, log: Log) -> bool:
     fishing.lay_out_round(state, h.HAND_SIZE, h.FIELD_SIZE)
     if has_whole_month(state.field):
         return False
@@ -67,7 +67,7 @@ def deal(state: State, rules: Rules, log: Log) -> bool:
 
 
 @interface.supplies(interface.legal, STATE)
-def legal(state: State, rules: Rules) -> int:
+def legal(state: State, rules: CompiledRules) -> int:
     if state.phase == PLAY:
         return state.hands[state.player] | only(h.CANCEL) * (state.sages[state.player] > 0)
     if state.phase == PICK_HAND or state.phase == PICK_STOCK:
@@ -76,14 +76,14 @@ def legal(state: State, rules: Rules) -> int:
 
 
 @compiled
-def pass_turn(state: State, rules: Rules, log: Log) -> None:
+def pass_turn(state: State, rules: CompiledRules, log: Log) -> None:
     fishing.next_turn(state)
     if state.turn == h.TURNS:
         pay_played_out(state, rules, log)
 
 
 @compiled
-def finish_turn(state: State, rules: Rules, log: Log) -> None:
+def finish_turn(state: State, rules: CompiledRules, log: Log) -> None:
     seat, cards, before = state.player, state.captures[state.player], state.dekiyaku[state.player]
     state.points[seat], state.dekiyaku[seat] = card_points(cards), sets_total(rules.sets, cards)
     if state.dekiyaku[seat] <= before:
@@ -97,7 +97,7 @@ def finish_turn(state: State, rules: Rules, log: Log) -> None:
 
 
 @compiled
-def call_sage(state: State, rules: Rules, log: Log) -> None:
+def call_sage(state: State, rules: CompiledRules, log: Log) -> None:
     state.sages[state.player] += 1
     state.first_sage = state.player if state.first_sage == NOBODY else state.first_sage
     emit(log, h.CALLED, state.player, 0, state.dekiyaku[state.player], 0)
@@ -105,7 +105,7 @@ def call_sage(state: State, rules: Rules, log: Log) -> None:
 
 
 @interface.supplies(interface.step, STATE)
-def step(state: State, rules: Rules, action: int, log: Log) -> None:
+def step(state: State, rules: CompiledRules, action: int, log: Log) -> None:
     phase, seat = state.phase, state.player
     if phase == h.FOUR_THREE_WINS:
         win_outright(state, rules, seat, h.BY_FOUR_THREE, teyaku_kan(rules, state.teyaku[seat]), log)

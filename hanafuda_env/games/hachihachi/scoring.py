@@ -1,7 +1,7 @@
 """How a Hachi-hachi round is paid: a special case; or else teyaku, the main payment and the bonuses."""
 
 from hanafuda_env.engine.bits import count, months_with
-from hanafuda_env.engine.jit import Log, Rules, State, compiled
+from hanafuda_env.engine.jit import CompiledRules, Log, State, compiled
 from hanafuda_env.engine.log import emit
 from hanafuda_env.engine.state import NOBODY, seat_after
 from hanafuda_env.games.fishing import play as fishing
@@ -12,7 +12,7 @@ from hanafuda_env.games.hachihachi.teyaku import can_escape, teyaku_kan
 
 
 @compiled
-def in_points(state: State, rules: Rules, kan: int) -> int:
+def in_points(state: State, rules: CompiledRules, kan: int) -> int:
     return kan * rules.kan * state.multiplier
 
 
@@ -30,14 +30,14 @@ def close(state: State, log: Log) -> None:
 
 
 @compiled
-def win_outright(state: State, rules: Rules, seat: int, ending: int, kan: int, log: Log) -> None:
+def win_outright(state: State, rules: CompiledRules, seat: int, ending: int, kan: int, log: Log) -> None:
     fishing.end_round(state, seat, ending, log)
     collect(state, seat, in_points(state, rules, kan), h.SPECIAL, log)
     close(state, log)
 
 
 @compiled
-def collect_dekiyaku(state: State, rules: Rules, seat: int, ending: int, log: Log) -> None:
+def collect_dekiyaku(state: State, rules: CompiledRules, seat: int, ending: int, log: Log) -> None:
     each = in_points(state, rules, state.dekiyaku[seat])
     report_sets(rules.sets, HELD, seat, state.captures[seat], 0, log)
     if ending != h.BY_SHOUBU:
@@ -53,7 +53,7 @@ def collect_dekiyaku(state: State, rules: Rules, seat: int, ending: int, log: Lo
 
 
 @compiled
-def collect_bonuses(state: State, rules: Rules, seat: int, log: Log) -> None:
+def collect_bonuses(state: State, rules: CompiledRules, seat: int, log: Log) -> None:
     dived = count(months_with(state.captures[seat], 4) & state.triplets[seat]) // 4
     escaped = can_escape(state.teyaku[seat]) and state.points[seat] > h.PAR
     collect(state, seat, in_points(state, rules, dived), h.DIVING, log)
@@ -61,7 +61,7 @@ def collect_bonuses(state: State, rules: Rules, seat: int, log: Log) -> None:
 
 
 @compiled
-def pay_round(state: State, rules: Rules, winner: int, ending: int, log: Log) -> None:
+def pay_round(state: State, rules: CompiledRules, winner: int, ending: int, log: Log) -> None:
     fishing.end_round(state, winner, ending, log)
     for seat in range(h.SEATS):
         collect(
@@ -80,7 +80,7 @@ def pay_round(state: State, rules: Rules, winner: int, ending: int, log: Log) ->
 
 
 @compiled
-def pay_played_out(state: State, rules: Rules, log: Log) -> None:
+def pay_played_out(state: State, rules: CompiledRules, log: Log) -> None:
     if state.first_sage != NOBODY:
         pay_round(state, rules, state.first_sage, h.RAN_OUT, log)
         return

@@ -4,7 +4,7 @@ import math
 
 from hanafuda_env.engine import interface
 from hanafuda_env.engine.bits import ALL_CARDS, count, first, month_mates, rest, with_month_mates
-from hanafuda_env.engine.jit import Array, Rules, State, compiled
+from hanafuda_env.engine.jit import Array, CompiledRules, State, compiled
 from hanafuda_env.engine.memory import scratch
 from hanafuda_env.engine.state import NO_CARD
 from hanafuda_env.games.common.standing import prospects
@@ -19,7 +19,7 @@ HASTE = 0.05
 
 
 @compiled
-def coming_rise(state: State, rules: Rules, seat: int) -> tuple[float, float]:
+def coming_rise(state: State, rules: CompiledRules, seat: int) -> tuple[float, float]:
     """As the mover sees it: about the chance that a seat's dekiyaku rise, and the kan to expect from that."""
     own, free = state.hands[state.player], fishing.uncaptured(state)
     none, expected = 1.0, 0.0
@@ -38,7 +38,7 @@ def coming_rise(state: State, rules: Rules, seat: int) -> tuple[float, float]:
 
 
 @compiled
-def worth_of_going_on(state: State, rules: Rules) -> float:
+def worth_of_going_on(state: State, rules: CompiledRules) -> float:
     """In kan from each opponent, after a sage: the whole after a rise, else half, less the risk."""
     chance, expected = coming_rise(state, rules, state.player)
     value = expected + state.dekiyaku[state.player] * (1 + chance) / 2
@@ -50,7 +50,7 @@ def worth_of_going_on(state: State, rules: Rules) -> float:
 
 
 @interface.supplies(interface.rate, STATE)
-def rate(state: State, rules: Rules, out: Array) -> None:
+def rate(state: State, rules: CompiledRules, out: Array) -> None:
     actions, worths, held = interface.legal(state, rules), scratch(), state.dekiyaku[state.player]
     if not actions & ALL_CARDS:
         out[h.SHOUBU], out[h.SAGE] = held, worth_of_going_on(state, rules)
@@ -74,5 +74,5 @@ def rate(state: State, rules: Rules, out: Array) -> None:
 
 
 @interface.supplies(interface.evaluate, STATE)
-def evaluate(state: State, rules: Rules, seat: int) -> float:
+def evaluate(state: State, rules: CompiledRules, seat: int) -> float:
     return prospects(state, seat, SPREAD_IN_KAN * rules.kan)

@@ -2,7 +2,7 @@
 
 from hanafuda_env.cards import card_set, to_bits
 from hanafuda_env.engine.bits import count, count_pairs, first, months_with, only, rest
-from hanafuda_env.engine.jit import Rules, compiled, kernel
+from hanafuda_env.engine.jit import CompiledRules, compiled, kernel
 from hanafuda_env.games.hachihachi import state as h
 
 # Three of these in one month are a standing triplet.
@@ -52,7 +52,7 @@ def can_escape(teyaku: int) -> bool:
 
 
 @compiled
-def teyaku_kan(rules: Rules, teyaku: int) -> int:
+def teyaku_kan(rules: CompiledRules, teyaku: int) -> int:
     total = 0
     while teyaku:
         total += rules.teyaku[first(teyaku)]

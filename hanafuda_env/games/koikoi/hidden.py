@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from hanafuda_env.engine import interface, single
 from hanafuda_env.engine.bits import first, has, month_mates
-from hanafuda_env.engine.jit import Rules, State
+from hanafuda_env.engine.jit import CompiledRules, State
 from hanafuda_env.engine.log import LOG
 from hanafuda_env.engine.rng import mix
 from hanafuda_env.engine.state import deal_unseen
@@ -23,7 +23,7 @@ PASSES_A_CAPTURE = 0.1  # how often a player with a contested capture throws ano
 
 
 @interface.supplies(interface.resample, STATE)
-def resample(state: State, rules: Rules, seat: int) -> None:
+def resample(state: State, rules: CompiledRules, seat: int) -> None:
     """The opponent was dealt a lucky hand exactly if it has declared one.
 
     Drawing until that holds is uniform among the fitting worlds, and ends because the true one fits.

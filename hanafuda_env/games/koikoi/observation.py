@@ -3,7 +3,7 @@
 from hanafuda_env.core.layouts import Layout, cards, choice, number, order, switch
 from hanafuda_env.engine import interface
 from hanafuda_env.engine.bits import CARDS, MONTHS, only, write_choice, write_plane
-from hanafuda_env.engine.jit import Array, Rules, State, compiled
+from hanafuda_env.engine.jit import Array, CompiledRules, State, compiled
 from hanafuda_env.engine.state import card_at, pending_cards, unseen
 from hanafuda_env.games.koikoi import state as k
 from hanafuda_env.games.koikoi.scoring import round_month, stop_points
@@ -54,7 +54,7 @@ AT = WITH_HIDDEN.starts()
 
 
 @compiled
-def stop_worth(state: State, rules: Rules, seat: int) -> int:
+def stop_worth(state: State, rules: CompiledRules, seat: int) -> int:
     total = state.totals[seat]
     return (
         stop_points(rules, total, state.calls[seat], state.calls[opponent(seat)], seat, None) if total else 0
@@ -62,7 +62,7 @@ def stop_worth(state: State, rules: Rules, seat: int) -> int:
 
 
 @interface.supplies(interface.observe, STATE)
-def observe(state: State, rules: Rules, seat: int, out: Array) -> None:
+def observe(state: State, rules: CompiledRules, seat: int, out: Array) -> None:
     other = opponent(seat)
     write_plane(state.hands[seat], out, AT.hand)
     write_plane(state.field, out, AT.field)
@@ -94,7 +94,7 @@ def observe(state: State, rules: Rules, seat: int, out: Array) -> None:
 
 
 @interface.supplies(interface.observe_hidden, STATE)
-def observe_hidden(state: State, rules: Rules, seat: int, out: Array) -> None:
+def observe_hidden(state: State, rules: CompiledRules, seat: int, out: Array) -> None:
     write_plane(state.hands[opponent(seat)], out, AT.opponent_hand)
     write_plane(0, out, AT.stock)
     own = others = 0

@@ -2,7 +2,7 @@
 
 from hanafuda_env.engine import interface
 from hanafuda_env.engine.bits import CARDS, MONTHS, either, has_whole_month, month_mates, month_of, only
-from hanafuda_env.engine.jit import Log, Rules, State, compiled, inlined
+from hanafuda_env.engine.jit import CompiledRules, Log, State, compiled, inlined
 from hanafuda_env.engine.log import chance, emit
 from hanafuda_env.engine.state import MATCH_OVER, NO_CARD, NOBODY, ROUND_OVER, card_at, lay_out
 from hanafuda_env.games.fishing.matching import capture_or_lay, matches, needs_pick
@@ -12,7 +12,7 @@ from hanafuda_env.games.koikoi.state import STATE, opponent
 
 
 @compiled
-def draw_for_dealer(state: State, rules: Rules, log: Log) -> int:
+def draw_for_dealer(state: State, rules: CompiledRules, log: Log) -> int:
     if rules.first_dealer == k.AT_RANDOM:
         return chance(state, 2, log)
     choices = CARDS if rules.first_dealer == k.BY_CARDS else MONTHS
@@ -31,14 +31,14 @@ def draw_for_dealer(state: State, rules: Rules, log: Log) -> int:
 
 
 @interface.supplies(interface.begin, STATE)
-def begin(state: State, rules: Rules, log: Log) -> None:
+def begin(state: State, rules: CompiledRules, log: Log) -> None:
     state.scores[0] = state.scores[1] = rules.start_score
     if state.next_dealer == NOBODY:
         state.next_dealer = draw_for_dealer(state, rules, log)
 
 
 @interface.supplies(interface.deal, STATE)
-def deal(state: State, rules: Rules, log: Log) -> bool:
+def deal(state: State, rules: CompiledRules, log: Log) -> bool:
     lay_out(state, k.HAND_SIZE, k.FIELD_SIZE)
     luck = lucky_points(rules, state.hands[0]), lucky_points(rules, state.hands[1])
     if has_whole_month(state.field) or min(luck) == k.REDEAL or min(luck) > 0:
@@ -56,7 +56,7 @@ def deal(state: State, rules: Rules, log: Log) -> bool:
 
 
 @interface.supplies(interface.legal, STATE)
-def legal(state: State, rules: Rules) -> int:
+def legal(state: State, rules: CompiledRules) -> int:
     if state.phase == k.PLAY:
         return state.hands[state.player]
     if state.phase == k.PICK_HAND or state.phase == k.PICK_STOCK:
@@ -67,7 +67,7 @@ def legal(state: State, rules: Rules) -> int:
 
 
 @compiled
-def end_round(state: State, rules: Rules, winner: int, points: int, log: Log) -> None:
+def end_round(state: State, rules: CompiledRules, winner: int, points: int, log: Log) -> None:
     state.phase, state.status, state.next_dealer = k.OVER, ROUND_OVER, winner
     if points:
         state.scores[winner] += points
@@ -80,7 +80,7 @@ def end_round(state: State, rules: Rules, winner: int, points: int, log: Log) ->
 
 
 @compiled
-def stop(state: State, rules: Rules, log: Log) -> None:
+def stop(state: State, rules: CompiledRules, log: Log) -> None:
     seat = state.player
     total = state.totals[seat]
     emit(log, k.STOPPED, seat, 0, total, 0)
@@ -89,7 +89,7 @@ def stop(state: State, rules: Rules, log: Log) -> None:
 
 
 @compiled
-def show_lucky_hand(state: State, rules: Rules, log: Log) -> None:
+def show_lucky_hand(state: State, rules: CompiledRules, log: Log) -> None:
     hand = state.hands[state.player]
     state.shown = hand
     points = lucky_points(rules, hand)
@@ -99,7 +99,7 @@ def show_lucky_hand(state: State, rules: Rules, log: Log) -> None:
 
 
 @compiled
-def pass_turn(state: State, rules: Rules, log: Log) -> None:
+def pass_turn(state: State, rules: CompiledRules, log: Log) -> None:
     state.turn += 1
     if state.turn < k.TURNS:
         state.phase, state.player = k.PLAY, opponent(state.player)
@@ -111,7 +111,7 @@ def pass_turn(state: State, rules: Rules, log: Log) -> None:
 
 
 @compiled
-def call_koikoi(state: State, rules: Rules, log: Log) -> None:
+def call_koikoi(state: State, rules: CompiledRules, log: Log) -> None:
     seat = state.player
     emit(log, k.CALLED, seat, 0, state.totals[seat], 0)
     state.calls[seat] += 1
@@ -121,7 +121,7 @@ def call_koikoi(state: State, rules: Rules, log: Log) -> None:
 
 
 @inlined
-def finish_turn(state: State, rules: Rules, log: Log) -> None:
+def finish_turn(state: State, rules: CompiledRules, log: Log) -> None:
     seat = state.player
     before = state.totals[seat]
     state.totals[seat] = seat_total(state, rules, seat)
@@ -185,7 +185,7 @@ def turn_stock_card(state: State, log: Log) -> bool:
 
 
 @interface.supplies(interface.step, STATE)
-def step(state: State, rules: Rules, action: int, log: Log) -> None:
+def step(state: State, rules: CompiledRules, action: int, log: Log) -> None:
     phase = state.phase
     if phase == k.LUCKY:
         show_lucky_hand(state, rules, log)

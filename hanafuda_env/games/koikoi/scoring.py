@@ -13,7 +13,7 @@ from hanafuda_env.engine.bits import (
     within_byte,
     within_month,
 )
-from hanafuda_env.engine.jit import Array, Log, Rules, State, compiled, inlined, kernel
+from hanafuda_env.engine.jit import Array, CompiledRules, Log, State, compiled, inlined, kernel
 from hanafuda_env.engine.log import emit
 from hanafuda_env.engine.simd import Lanes, flagged, load, quarters
 from hanafuda_env.games.koikoi.state import (
@@ -31,7 +31,7 @@ from hanafuda_env.games.koikoi.state import (
 
 
 @compiled
-def yaku_points(rules: Rules, yaku: int, cards: int, calls: int) -> int:
+def yaku_points(rules: CompiledRules, yaku: int, cards: int, calls: int) -> int:
     """What a complete yaku is worth."""
     points = rules.after_koikoi[yaku] if calls else rules.points[yaku]
     further = max(0, count(cards & rules.further[yaku]) - rules.need[yaku])
@@ -39,7 +39,7 @@ def yaku_points(rules: Rules, yaku: int, cards: int, calls: int) -> int:
 
 
 @inlined
-def tally(rules: Rules, block: int, cards: int, month: int) -> Lanes:
+def tally(rules: CompiledRules, block: int, cards: int, month: int) -> Lanes:
     """For a block of yaku, how many of the cards are in each of their TALLIED sets, a quarter for each."""
     counts = load(rules.tallies[block, BYTES, within_month(cards, month)], 0, TALLY)
     for byte in range(BYTES):
@@ -48,13 +48,13 @@ def tally(rules: Rules, block: int, cards: int, month: int) -> Lanes:
 
 
 @compiled
-def blocks(rules: Rules) -> int:
+def blocks(rules: CompiledRules) -> int:
     """How many blocks hold yaku. Written so that LLVM sees how few they can be."""
     return 1 if rules.yaku_count <= BLOCK else MAX_YAKU // BLOCK
 
 
 @inlined
-def complete_yaku(rules: Rules, cards: int, month: int) -> int:
+def complete_yaku(rules: CompiledRules, cards: int, month: int) -> int:
     """The set of yaku whose cards are there, whether or not they count."""
     complete = 0
     for block in range(blocks(rules)):
@@ -64,7 +64,7 @@ def complete_yaku(rules: Rules, cards: int, month: int) -> int:
 
 
 @compiled
-def counting_yaku(rules: Rules, complete: int, cards: int, calls: int) -> int:
+def counting_yaku(rules: CompiledRules, complete: int, cards: int, calls: int) -> int:
     """Of complete yaku, those that are not spoilt, replaced, or beaten within their group."""
     held = replaced = 0
     while complete:
@@ -88,7 +88,7 @@ def counting_yaku(rules: Rules, complete: int, cards: int, calls: int) -> int:
 
 
 @compiled
-def counting_total(rules: Rules, complete: int, cards: int, calls: int) -> int:
+def counting_total(rules: CompiledRules, complete: int, cards: int, calls: int) -> int:
     total = 0
     held = counting_yaku(rules, complete, cards, calls)
     while held:
@@ -98,7 +98,7 @@ def counting_total(rules: Rules, complete: int, cards: int, calls: int) -> int:
 
 
 @inlined
-def yaku_total(rules: Rules, cards: int, calls: int, month: int) -> int:
+def yaku_total(rules: CompiledRules, cards: int, calls: int, month: int) -> int:
     complete = complete_yaku(rules, cards, month)
     return counting_total(rules, complete, cards, calls) if complete else 0
 
@@ -109,12 +109,12 @@ def round_month(state: State) -> int:
 
 
 @inlined
-def seat_total(state: State, rules: Rules, seat: int) -> int:
+def seat_total(state: State, rules: CompiledRules, seat: int) -> int:
     return yaku_total(rules, state.captures[seat], state.calls[seat], round_month(state))
 
 
 @compiled
-def report_yaku(state: State, rules: Rules, seat: int, log: Log) -> None:
+def report_yaku(state: State, rules: CompiledRules, seat: int, log: Log) -> None:
     if log is not None:
         cards, calls, month = state.captures[seat], state.calls[seat], round_month(state)
         held = counting_yaku(rules, complete_yaku(rules, cards, month), cards, calls)
@@ -126,7 +126,9 @@ def report_yaku(state: State, rules: Rules, seat: int, log: Log) -> None:
 
 
 @compiled
-def stop_points(rules: Rules, total: int, calls: int, opponent_calls: int, seat: int, log: Log) -> int:
+def stop_points(
+    rules: CompiledRules, total: int, calls: int, opponent_calls: int, seat: int, log: Log
+) -> int:
     """What stopping with a yaku total scores. Each bonus is reported with the points after it."""
     points = total
     if calls >= rules.multiply_from:
@@ -145,7 +147,7 @@ def stop_points(rules: Rules, total: int, calls: int, opponent_calls: int, seat:
 
 
 @compiled
-def lucky_points(rules: Rules, hand: int) -> int:
+def lucky_points(rules: CompiledRules, hand: int) -> int:
     """What a dealt hand is worth by itself: points, nothing, or REDEAL."""
     if has_whole_month(hand):
         return rules.lucky_points[FOUR_OF_A_MONTH]

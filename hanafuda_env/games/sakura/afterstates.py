@@ -11,7 +11,7 @@ from hanafuda_env.cards import card
 from hanafuda_env.core.layouts import Code, Codebook
 from hanafuda_env.engine import interface
 from hanafuda_env.engine.bits import MONTHS, count, first, has, month_mates, month_of, only, rest
-from hanafuda_env.engine.jit import Array, Rules, State, compiled
+from hanafuda_env.engine.jit import Array, CompiledRules, State, compiled
 from hanafuda_env.engine.state import side_count, side_of
 from hanafuda_env.games.common.card_locations import PLACE, cards_in, place_of
 from hanafuda_env.games.common.digits import FLAG, Digit, Digits, up_to
@@ -96,7 +96,7 @@ COLUMN = CODEBOOK.columns()
 
 
 @interface.supplies(interface.standing, STATE)
-def standing(state: State, rules: Rules, seat: int) -> tuple[int, int, int]:
+def standing(state: State, rules: CompiledRules, seat: int) -> tuple[int, int, int]:
     return standing_in_units(state, seat, LEAD_UNIT)
 
 
@@ -113,7 +113,7 @@ def add_gaji_moves(state: State, moves: Any) -> None:
 
 
 @compiled
-def list_moves(state: State, rules: Rules, moves: Any) -> None:
+def list_moves(state: State, rules: CompiledRules, moves: Any) -> None:
     if state.phase == WILD_HAND or state.phase == WILD_STOCK:
         add_gaji_moves(state, moves)
         return
@@ -152,7 +152,9 @@ def write_claim(state: State, places: Any, move: Any, row: Array) -> None:
 
 
 @compiled
-def write_patterns(state: State, rules: Rules, places: Any, move: Any, rival: int, row: Array) -> None:
+def write_patterns(
+    state: State, rules: CompiledRules, places: Any, move: Any, rival: int, row: Array
+) -> None:
     turns_left = turns_of(rules, state.players) - state.turn - 1
     write_tempo_and_turn(state, places, move, rival, turns_left, row)
     row[COLUMN.gaji] = GAJI_DIGITS.pack(

@@ -4,7 +4,7 @@ from typing import Any
 
 from hanafuda_env.engine import interface
 from hanafuda_env.engine.bits import with_month_mates
-from hanafuda_env.engine.jit import Rules, State, compiled
+from hanafuda_env.engine.jit import CompiledRules, State, compiled
 from hanafuda_env.engine.state import deal_unseen, seat_count
 from hanafuda_env.games.fishing.hidden import HOLDS_A_MATCH, dealt_hand, fits_misses, key_of
 from hanafuda_env.games.sakura.state import STATE
@@ -26,7 +26,7 @@ def hides_hiki(state: State) -> bool:
 
 
 @interface.supplies(interface.resample, STATE)
-def resample(state: State, rules: Rules, seat: int) -> None:
+def resample(state: State, rules: CompiledRules, seat: int) -> None:
     """Drawing until a world fits is uniform among those that do, and ends because the true one fits."""
     deal_unseen(state, seat)
     while hides_hiki(state):

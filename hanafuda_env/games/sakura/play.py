@@ -2,7 +2,7 @@
 
 from hanafuda_env.engine import interface
 from hanafuda_env.engine.bits import count, has, month_mates, months_with, only
-from hanafuda_env.engine.jit import Log, Rules, State, compiled
+from hanafuda_env.engine.jit import CompiledRules, Log, State, compiled
 from hanafuda_env.engine.log import emit
 from hanafuda_env.engine.state import NOBODY, seat_count
 from hanafuda_env.games.fishing import play as fishing
@@ -14,7 +14,7 @@ from hanafuda_env.games.sakura.state import GAJI, STATE
 
 
 @interface.supplies(interface.deal, STATE)
-def deal(state: State, rules: Rules, log: Log) -> bool:
+def deal(state: State, rules: CompiledRules, log: Log) -> bool:
     fishing.lay_out_round(state, *s.deal_sizes(state.players))
     whole = months_with(state.field, 4)
     if whole and rules.redeal_whole_month:
@@ -33,7 +33,7 @@ def deal(state: State, rules: Rules, log: Log) -> bool:
 
 
 @interface.supplies(interface.legal, STATE)
-def legal(state: State, rules: Rules) -> int:
+def legal(state: State, rules: CompiledRules) -> int:
     if state.phase == PLAY:
         hand = state.hands[state.player]
         return hand | fishing.month_actions(months_with(hand, 2) & months_with(hand | state.field, 4), s.HIKI)
@@ -43,20 +43,20 @@ def legal(state: State, rules: Rules) -> int:
 
 
 @compiled
-def take_month(state: State, rules: Rules, seat: int, month: int, log: Log) -> None:
+def take_month(state: State, rules: CompiledRules, seat: int, month: int, log: Log) -> None:
     fishing.capture_month(state, seat, month, log)
     note_captures(state, rules, seat, month, log)
 
 
 @compiled
-def settle(state: State, rules: Rules, card: int, taken: int, log: Log) -> None:
+def settle(state: State, rules: CompiledRules, card: int, taken: int, log: Log) -> None:
     fishing.settle(state, card, taken, log)
     if taken:
         note_captures(state, rules, state.player, only(card) | taken, log)
 
 
 @compiled
-def resolve(state: State, rules: Rules, card: int, from_hand: bool, log: Log) -> bool:
+def resolve(state: State, rules: CompiledRules, card: int, from_hand: bool, log: Log) -> bool:
     """False if the player has to choose first."""
     if card == GAJI and state.field and (from_hand or rules.wild_from_stock):
         state.phase, state.pending = s.WILD_HAND if from_hand else s.WILD_STOCK, card
@@ -78,7 +78,7 @@ def still_out(state: State, card: int) -> int:
 
 
 @compiled
-def aim(state: State, rules: Rules, target: int, log: Log) -> bool:
+def aim(state: State, rules: CompiledRules, target: int, log: Log) -> bool:
     """The gaji goes for a field card. False if it was blocked and has to pick again."""
     month, out = month_mates(target), still_out(state, target)
     emit(log, PICKED, state.player, only(target), 0, 0)
@@ -104,14 +104,14 @@ def aim(state: State, rules: Rules, target: int, log: Log) -> bool:
 
 
 @compiled
-def makes_hiki(state: State, rules: Rules, card: int) -> bool:
+def makes_hiki(state: State, rules: CompiledRules, card: int) -> bool:
     """Under `automatic_hiki`, whether playing this card of the mover's hand takes its whole month."""
     hand, month = state.hands[state.player], month_mates(card)
     return rules.automatic_hiki and card != GAJI and count(hand & month) == 3 and state.field & month != 0
 
 
 @compiled
-def hand_step(state: State, rules: Rules, action: int, log: Log) -> bool:
+def hand_step(state: State, rules: CompiledRules, action: int, log: Log) -> bool:
     """False if the player has to choose first."""
     seat = state.player
     if action >= s.HIKI:
@@ -129,7 +129,7 @@ def hand_step(state: State, rules: Rules, action: int, log: Log) -> bool:
 
 
 @interface.supplies(interface.step, STATE)
-def step(state: State, rules: Rules, action: int, log: Log) -> None:
+def step(state: State, rules: CompiledRules, action: int, log: Log) -> None:
     """It goes on through the turns of empty hands, until somebody has a choice."""
     phase = state.phase
     if state.phase == PICK_HAND or state.phase == PICK_STOCK:

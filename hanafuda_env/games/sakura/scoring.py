@@ -1,6 +1,6 @@
 """A side's captures as they grow, and the count at a round's end."""
 
-from hanafuda_env.engine.jit import Log, Rules, State, compiled
+from hanafuda_env.engine.jit import CompiledRules, Log, State, compiled
 from hanafuda_env.engine.log import emit
 from hanafuda_env.engine.state import seat_after, seat_count, side_count
 from hanafuda_env.games.fishing import play as fishing
@@ -11,7 +11,7 @@ from hanafuda_env.games.sakura import state as s
 
 
 @compiled
-def note_captures(state: State, rules: Rules, seat: int, taken: int, log: Log) -> None:
+def note_captures(state: State, rules: CompiledRules, seat: int, taken: int, log: Log) -> None:
     """After `seat` has captured `taken`."""
     for partner in range(seat % state.sides, seat_count(state), state.sides):
         state.points[partner] += s.card_points(taken)
@@ -20,7 +20,7 @@ def note_captures(state: State, rules: Rules, seat: int, taken: int, log: Log) -
 
 
 @compiled
-def take_claim(state: State, rules: Rules, log: Log) -> None:
+def take_claim(state: State, rules: CompiledRules, log: Log) -> None:
     taken = state.field if rules.claim_takes_all else state.field & state.claim
     if state.claim and taken:
         state.field &= ~taken
@@ -30,7 +30,7 @@ def take_claim(state: State, rules: Rules, log: Log) -> None:
 
 
 @compiled
-def count_round(state: State, rules: Rules, log: Log) -> None:
+def count_round(state: State, rules: CompiledRules, log: Log) -> None:
     """Each side is reported by its first mover. Its `gains` are scratch space until the match sets them."""
     take_claim(state, rules, log)
     in_all, winner, second = 0, state.dealer, -(1 << 60)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from hanafuda_env.cards import DECK, card
-from hanafuda_env.engine.jit import Rules, compiled
+from hanafuda_env.engine.jit import CompiledRules, compiled
 from hanafuda_env.games.fishing import state as fishing
 from hanafuda_env.games.fishing.scoring import SETS, classes_of, points_by
 
@@ -55,7 +55,7 @@ def deal_sizes(players: int) -> tuple[int, int]:
 
 
 @compiled
-def turns_of(rules: Rules, players: int) -> int:
+def turns_of(rules: CompiledRules, players: int) -> int:
     return 24 if rules.play_out_stock and players == 2 else players * _HANDS[players]
 
 

@@ -4,7 +4,7 @@ from typing import Any
 
 from hanafuda_env.engine import interface
 from hanafuda_env.engine.bits import ALL_CARDS, count, first, has, month_mates, only, rest, with_month_mates
-from hanafuda_env.engine.jit import Array, Rules, State, compiled
+from hanafuda_env.engine.jit import Array, CompiledRules, State, compiled
 from hanafuda_env.engine.memory import scratch
 from hanafuda_env.games.common.standing import prospects
 from hanafuda_env.games.fishing import strategy as fishing
@@ -46,7 +46,7 @@ def rate_aims(state: State, odds: Any, worths: Array, out: Array) -> float:
 
 
 @interface.supplies(interface.rate, STATE)
-def rate(state: State, rules: Rules, out: Array) -> None:
+def rate(state: State, rules: CompiledRules, out: Array) -> None:
     actions, worths = interface.legal(state, rules), scratch()
     holds_gaji = state.phase == PLAY and has(actions, GAJI)
     cards = wanted = with_month_mates(actions & ALL_CARDS | state.field * holds_gaji) & fishing.uncaptured(
@@ -79,5 +79,5 @@ def rate(state: State, rules: Rules, out: Array) -> None:
 
 
 @interface.supplies(interface.evaluate, STATE)
-def evaluate(state: State, rules: Rules, seat: int) -> float:
+def evaluate(state: State, rules: CompiledRules, seat: int) -> float:
     return prospects(state, seat, SPREAD_IN_WINS if rules.count_wins else SPREAD)

@@ -77,13 +77,13 @@ def test_analyse_names_what_is_wrong():
 
 
 @every_game
-def test_self_play_records_the_agent_s_own_moves_on_deals_of_their_own(table):
-    records, easy = self_play("easy", **table, matches=3, seed=1), load("easy")
-    assert records == self_play("easy", **table, matches=3, seed=1)
+def test_self_play_records_the_agent_s_own_moves_on_deals_of_their_own(setup):
+    records, easy = self_play("easy", **setup, matches=3, seed=1), load("easy")
+    assert records == self_play("easy", **setup, matches=3, seed=1)
     assert len({str(record.deals[0]) for record in records}) == 3
     for record in records:
         assert record.is_over
-        assert record.info["agents"] == ["easy"] * table["players"]
+        assert record.info["agents"] == ["easy"] * setup["players"]
         assert tuple(easy.act(game) for game in record.replay() if not game.is_over) == record.actions
 
 

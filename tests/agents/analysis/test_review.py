@@ -50,9 +50,9 @@ def test_a_seats_summary_adds_up_its_unforced_moves_and_ranks_them():
 
 
 @every_game
-def test_every_move_is_judged_alike_whichever_seats_are_asked_for(table):
+def test_every_move_is_judged_alike_whichever_seats_are_asked_for(setup):
     record, adviser = (
-        play_out(Game(**table, rounds=2, seed=1), policy=never_stopping).record(),
+        play_out(Game(**setup, rounds=2, seed=1), policy=never_stopping).record(),
         Adviser(Judge),
     )
     verdicts = review(record, adviser).verdicts

@@ -28,15 +28,15 @@ every_agent = pytest.mark.parametrize("name", [*BOTS, "network", "user"])
 every_thinker = pytest.mark.parametrize("name", ["easy", "hard,simulations=300", "nightmare,nodes=20000"])
 
 
-def actions_of(agent, table):
-    return play_out(Game(**table, rounds=2, seed=3), policy=lambda game, _: agent.act(game)).record().actions
+def actions_of(agent, setup):
+    return play_out(Game(**setup, rounds=2, seed=3), policy=lambda game, _: agent.act(game)).record().actions
 
 
 @every_setup
 @every_agent
-def test_an_agent_acts_legally_and_leaves_the_game_unchanged(table, name):
-    agent = make(name, 0, table)
-    for game in positions(Game(**table, rounds=1, seed=1)):
+def test_an_agent_acts_legally_and_leaves_the_game_unchanged(setup, name):
+    agent = make(name, 0, setup)
+    for game in positions(Game(**setup, rounds=1, seed=1)):
         if not game.is_over:
             before = snapshot(game), game.record()
             action = agent.act(game)
@@ -46,8 +46,8 @@ def test_an_agent_acts_legally_and_leaves_the_game_unchanged(table, name):
 
 @every_game
 @every_agent
-def test_the_same_seed_gives_the_same_play(table, name):
-    assert actions_of(make(name, 5, table), table) == actions_of(make(name, 5, table), table)
+def test_the_same_seed_gives_the_same_play(setup, name):
+    assert actions_of(make(name, 5, setup), setup) == actions_of(make(name, 5, setup), setup)
 
 
 @pytest.mark.parametrize("name", ["random", "hard,simulations=30", "network", "user"])
@@ -57,8 +57,8 @@ def test_another_seed_gives_other_play(name):
 
 @every_game
 @every_agent
-def test_act_batch_gives_each_environment_a_legal_action_across_match_ends(table, name):
-    agent, batch = make(name, 0, table), hanafuda_env.vector(**table, num_envs=3, rounds=1, seed=0)
+def test_act_batch_gives_each_environment_a_legal_action_across_match_ends(setup, name):
+    agent, batch = make(name, 0, setup), hanafuda_env.vector(**setup, num_envs=3, rounds=1, seed=0)
     step, ends = batch.reset(), 0
     while ends < 4:
         actions = agent.act_batch(batch)
@@ -69,9 +69,9 @@ def test_act_batch_gives_each_environment_a_legal_action_across_match_ends(table
 
 @every_game
 @every_agent
-def test_a_policy_sums_to_one_over_the_legal_actions(table, name):
-    agent = make(name, 0, table)
-    for game in positions(Game(**table, rounds=1, seed=2)):
+def test_a_policy_sums_to_one_over_the_legal_actions(setup, name):
+    agent = make(name, 0, setup)
+    for game in positions(Game(**setup, rounds=1, seed=2)):
         if not game.is_over:
             policy = agent.policy(game if agent.sees_all else game.view(game.player))
             assert policy.shape == (game.setup.spec.num_actions,) and policy.min() >= 0
@@ -118,10 +118,10 @@ def minimax_lead(game, seat):
 
 
 @every_koikoi_preset
-def test_nightmare_finds_the_exact_minimax_value_late_in_the_last_round(table):
+def test_nightmare_finds_the_exact_minimax_value_late_in_the_last_round(setup):
     agent, values, mattered = load("nightmare,nodes=100000", seed=0), {}, 0
     for seed in range(40):
-        for game in positions(Game(**table, rounds=1, seed=seed), seed):
+        for game in positions(Game(**setup, rounds=1, seed=seed), seed):
             if sum(map(len, game.hands)) > 6 or len(game.legal_actions()) < 2:
                 continue
             leads = {one: minimax_lead(play(game.clone(), one), game.player) for one in game.legal_actions()}
@@ -153,12 +153,12 @@ finally:
     assert (done.returncode, done.stdout.split()[-1]) == (0, "False"), done.stderr
 
 
-@pytest.mark.parametrize("table", SETUPS[len(KOIKOI_SETUPS) :], ids=setup_id)
+@pytest.mark.parametrize("setup", SETUPS[len(KOIKOI_SETUPS) :], ids=setup_id)
 @pytest.mark.parametrize(
     ("better", "worse", "matches"),
     [("easy", "random", 240), ("nightmare,nodes=10000", "easy", 120), ("hard,simulations=10", "random", 120)],
 )
-def test_a_bot_wins_more_than_an_equal_share_at_every_player_count(table, better, worse, matches):
-    matches *= 4 if table["players"] > 4 else 1  # each deal is played from every seat
-    results = arena([better, worse], **table, rounds=1, matches=matches, workers=1)
-    assert results.pairs[0].win_rate_low > results.equal_share == 1 / Game(**table).sides
+def test_a_bot_wins_more_than_an_equal_share_at_every_player_count(setup, better, worse, matches):
+    matches *= 4 if setup["players"] > 4 else 1  # each deal is played from every seat
+    results = arena([better, worse], **setup, rounds=1, matches=matches, workers=1)
+    assert results.pairs[0].win_rate_low > results.equal_share == 1 / Game(**setup).sides

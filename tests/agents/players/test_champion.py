@@ -34,10 +34,10 @@ def test_each_preset_has_a_small_file_that_its_config_trained(preset):
     assert 0 <= header["info"]["steps"] - config.steps < config.td.num_envs * config.td.rollout
 
 
-@pytest.mark.parametrize("table", DEFAULT_SETUPS[1:], ids=setup_id)
-def test_each_other_game_has_a_small_file_that_its_config_trained(table):
-    path = champion.FOLDER / f"{table['game']}-{table['players']}-classic.safetensors"
-    header, config = read_tensors(path, "checkpoint", 1)[0], load_config(f"champion-{table['game']}")
+@pytest.mark.parametrize("setup", DEFAULT_SETUPS[1:], ids=setup_id)
+def test_each_other_game_has_a_small_file_that_its_config_trained(setup):
+    path = champion.FOLDER / f"{setup['game']}-{setup['players']}-classic.safetensors"
+    header, config = read_tensors(path, "checkpoint", 1)[0], load_config(f"champion-{setup['game']}")
     assert path.stat().st_size <= 5_000_000 and header["network"] == config.network.shape.model_dump()
     assert 0 <= header["info"]["steps"] - config.steps < config.td.num_envs * config.td.rollout
 
@@ -51,11 +51,11 @@ def test_it_plays_other_player_counts_with_a_notice(game, players):
     assert results.pairs[0].win_rate_low > results.equal_share
 
 
-@pytest.mark.parametrize("table", [*KOIKOI_SETUPS, *DEFAULT_SETUPS[1:]], ids=setup_id)
-def test_it_beats_random_under_each_preset_without_a_notice(table):
+@pytest.mark.parametrize("setup", [*KOIKOI_SETUPS, *DEFAULT_SETUPS[1:]], ids=setup_id)
+def test_it_beats_random_under_each_preset_without_a_notice(setup):
     with warnings.catch_warnings():
         warnings.simplefilter("error", HanafudaNotice)
-        assert arena(["champion", "random"], **table, matches=64, workers=1).pairs[0].win_rate > 0.8
+        assert arena(["champion", "random"], **setup, matches=64, workers=1).pairs[0].win_rate > 0.8
 
 
 @pytest.mark.parametrize("name", ["champion,greedy=true", "master,simulations=200"])

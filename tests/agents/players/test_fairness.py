@@ -56,15 +56,15 @@ def twins_in_each_phase(game, rules, players):
     "name", ["random", "easy", "hard,simulations=30", "network", "champion", "master,simulations=8", "user"]
 )
 @pytest.mark.filterwarnings("ignore::hanafuda_env.HanafudaNotice")
-def test_shuffling_what_a_seat_cannot_see_changes_nothing_that_a_fair_agent_does(table, name):
-    agent = make(name, 0, table)
+def test_shuffling_what_a_seat_cannot_see_changes_nothing_that_a_fair_agent_does(setup, name):
+    agent = make(name, 0, setup)
 
     def conduct(game):
         agent.reseed(1)
         policy = agent.policy(game.view(game.player)).tolist()
         return policy, agent.act(game), agent.act_in_matches(*as_row(game)).tolist()
 
-    for twin, game in twins_in_each_phase(**table):
+    for twin, game in twins_in_each_phase(**setup):
         assert conduct(twin) == conduct(game)
 
 

@@ -36,10 +36,10 @@ class Blind(torch.nn.Module):
 
 
 @every_koikoi_preset
-def test_the_others_decisions_are_retraced_as_they_were(table):
+def test_the_others_decisions_are_retraced_as_they_were(setup):
     for seed in range(3):
         earlier = []
-        for game in positions(Game(**table, rounds=3, seed=seed), seed, never_stopping):
+        for game in positions(Game(**setup, rounds=3, seed=seed), seed, never_stopping):
             earlier = [one for one in earlier if one.round == game.round] + [game.clone()]
             if game.is_over:
                 break
@@ -102,14 +102,14 @@ def test_weighted_worlds_average_to_the_exact_posterior():
 
 
 @every_game
-def test_chances_cover_the_legal_actions_and_depend_on_no_hidden_card(table):
+def test_chances_cover_the_legal_actions_and_depend_on_no_hidden_card(setup):
     master = load("master", simulations=16)
 
     def chances(game):
         master.reseed(0)
         return master.chances(game.view(game.player))
 
-    for step, game in enumerate(positions(Game(**table, rounds=2, seed=1), 1, never_stopping)):
+    for step, game in enumerate(positions(Game(**setup, rounds=2, seed=1), 1, never_stopping)):
         if not game.is_over and step % 4 == 0:
             found = chances(game)
             assert np.flatnonzero((found >= 0) & (found <= 1)).tolist() == game.legal_actions()

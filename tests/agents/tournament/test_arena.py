@@ -45,9 +45,9 @@ def test_another_seed_gives_another_result():
 
 
 @every_setup_and_toy
-def test_each_deal_is_played_from_every_side_and_the_result_is_that_of_the_record(table, tmp_path):
-    path, seats, sides = tmp_path / "arena.jsonl", range(table["players"]), Game(**table).sides
-    results = arena([Lowest, "random"], **table, rounds=1, matches=18 * sides - 1, workers=1, record=path)
+def test_each_deal_is_played_from_every_side_and_the_result_is_that_of_the_record(setup, tmp_path):
+    path, seats, sides = tmp_path / "arena.jsonl", range(setup["players"]), Game(**setup).sides
+    results = arena([Lowest, "random"], **setup, rounds=1, matches=18 * sides - 1, workers=1, record=path)
     (pair,), records = results.pairs, list(read_records(path))
     assert pair.matches == len(records) == 18 * sides
     assert results.to_dict()["equal_share"] == 1 / sides and f"would win {1 / sides:.1%}" in repr(results)

@@ -47,9 +47,9 @@ def test_a_match_without_a_move_has_an_empty_review(hanafuda):
 @pytest.mark.parametrize(
     "names", [["ten-letter"] * 2, ["ten-letter", "花札花札花"], ["\x1b[2J" * 30, "[red]"]]
 )
-def test_a_review_fits_80_columns_and_names_stay_text(hanafuda, table, names):
-    names = names + ["another"] * (table["players"] - 2)
-    play_out(Game(**table, rounds=2, seed=2)).record().with_info(agents=names).save("m.jsonl")
+def test_a_review_fits_80_columns_and_names_stay_text(hanafuda, setup, names):
+    names = names + ["another"] * (setup["players"] - 2)
+    play_out(Game(**setup, rounds=2, seed=2)).record().with_info(agents=names).save("m.jsonl")
     status, out, _ = hanafuda(f"review m.jsonl {JUDGE}")
     assert status == 0 and "\x1b" not in out and names[1] in out
     assert max(map(cell_len, out.splitlines())) <= 80

@@ -72,8 +72,8 @@ def prose(screen):
 
 
 @every_setup_and_toy
-def test_always_answering_1_finishes_a_match_that_its_record_and_seed_reproduce(sit, path, table):
-    screen = sit(ONES, **table, against="random", rounds=2, record=path)
+def test_always_answering_1_finishes_a_match_that_its_record_and_seed_reproduce(sit, path, setup):
+    screen = sit(ONES, **setup, against="random", rounds=2, record=path)
     (record,) = read_records(path)
     final = record.final()
     assert final.is_over
@@ -81,7 +81,7 @@ def test_always_answering_1_finishes_a_match_that_its_record_and_seed_reproduce(
     assert re.search(rf"the match ─+\sYou {final.scores[0]}, random (#1 )?{final.scores[1]}", screen)
     assert screen.count("End of round") == final.round + 1
     assert max(map(len, screen.splitlines()[:-1])) <= 80
-    assert sit(ONES, **table, against="random", rounds=2).splitlines() == screen.splitlines()[:-1]
+    assert sit(ONES, **setup, against="random", rounds=2).splitlines() == screen.splitlines()[:-1]
 
 
 def test_the_menu_tells_what_each_card_would_capture(sit):

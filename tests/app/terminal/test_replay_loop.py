@@ -69,11 +69,11 @@ FISHING_WORDS = {
 
 
 @every_setup
-def test_without_a_terminal_every_move_and_score_is_printed(watch, table):
-    game = play_out(Game(**table, rounds=2, seed=3), policy=never_stopping)
+def test_without_a_terminal_every_move_and_score_is_printed(watch, setup):
+    game = play_out(Game(**setup, rounds=2, seed=3), policy=never_stopping)
     screen = watch(game.record())
     kinds = [event.kind for event in game.events(0)]
-    for kind, words in FISHING_WORDS.get(table["game"], WORDS).items():
+    for kind, words in FISHING_WORDS.get(setup["game"], WORDS).items():
         assert " ".join(screen.split()).count(words) == kinds.count(kind)
     assert screen.count("End of round") == game.round + 1
     assert re.search(rf"the match ─+\sSeat #0 {game.scores[0]}, Seat #1 {game.scores[1]}", screen)

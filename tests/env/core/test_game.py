@@ -12,16 +12,16 @@ COPIERS = [Game.clone, copy.copy, copy.deepcopy, lambda game: pickle.loads(pickl
 
 
 @every_setup_and_toy
-def test_each_card_is_in_exactly_one_place(table):
+def test_each_card_is_in_exactly_one_place(setup):
     for seed in range(10):
-        for game in positions(Game(**table, rounds=2, seed=seed), seed):
+        for game in positions(Game(**setup, rounds=2, seed=seed), seed):
             zones = [*game.hands, game.stock, face_up(game.view(0))]
             assert sorted(card for zone in zones for card in zone) == list(range(48))
 
 
 @every_setup_and_toy
-def test_a_match_has_a_mover_with_sorted_actions_until_it_has_winners(table):
-    for game in positions(Game(**table, seed=1)):
+def test_a_match_has_a_mover_with_sorted_actions_until_it_has_winners(setup):
+    for game in positions(Game(**setup, seed=1)):
         legal = game.legal_actions()
         assert legal == sorted(set(legal))
         assert bool(legal) == (game.player is not None) == (not game.is_over) == (not game.winners)
@@ -29,8 +29,8 @@ def test_a_match_has_a_mover_with_sorted_actions_until_it_has_winners(table):
 
 
 @every_setup_and_toy
-def test_an_illegal_action_names_the_legal_ones_and_changes_nothing(table):
-    for game in positions(Game(**table, rounds=1, seed=2)):
+def test_an_illegal_action_names_the_legal_ones_and_changes_nothing(setup):
+    for game in positions(Game(**setup, rounds=1, seed=2)):
         before, legal = pickle.dumps(game), game.legal_actions()
         for action in sorted(set(range(-1, 66)) - set(legal)):
             with pytest.raises(HanafudaError) as error:
@@ -42,8 +42,8 @@ def test_an_illegal_action_names_the_legal_ones_and_changes_nothing(table):
 
 @every_setup_and_toy
 @pytest.mark.parametrize("copier", COPIERS, ids=["clone", "copy", "deepcopy", "pickle"])
-def test_a_copy_goes_on_as_the_original_does_and_leaves_it_alone(table, copier):
-    game = next(game for step, game in enumerate(positions(Game(**table, seed=3))) if step == 25)
+def test_a_copy_goes_on_as_the_original_does_and_leaves_it_alone(setup, copier):
+    game = next(game for step, game in enumerate(positions(Game(**setup, seed=3))) if step == 25)
     before, record = snapshot(game), game.record()
     twin = play_out(copier(game))
     assert (snapshot(game), game.record()) == (before, record)
@@ -56,22 +56,22 @@ def cards_dealt(game):
 
 
 @every_setup_and_toy
-def test_a_rounds_shuffle_does_not_depend_on_play_length_or_earlier_deals(table):
-    usual = cards_dealt(play_out(Game(**table, rounds=3, seed=4), seed=0))
-    other = Game(**table, rounds=4, seed=4, deals=Game(**table, seed=99).record().deals)
+def test_a_rounds_shuffle_does_not_depend_on_play_length_or_earlier_deals(setup):
+    usual = cards_dealt(play_out(Game(**setup, rounds=3, seed=4), seed=0))
+    other = Game(**setup, rounds=4, seed=4, deals=Game(**setup, seed=99).record().deals)
     dealt = cards_dealt(play_out(other, seed=1))
     assert dealt[0] != usual[0] != usual[1] != usual[2]
     assert dealt[1:3] == usual[1:]
 
 
 @every_setup_and_toy
-def test_games_without_a_seed_differ(table):
-    assert Game(**table).stock != Game(**table).stock
+def test_games_without_a_seed_differ(setup):
+    assert Game(**setup).stock != Game(**setup).stock
 
 
 @every_setup_and_toy
-def test_the_score_events_add_up_to_the_scores(table):
-    game = Game(**table, seed=5)
+def test_the_score_events_add_up_to_the_scores(setup):
+    game = Game(**setup, seed=5)
     scores = list(game.scores)
     for event in play_out(game).events(0):
         if event.kind == "score":

@@ -21,8 +21,8 @@ def line(path):
 
 
 @every_setup_and_toy
-def test_a_saved_record_replays_every_position_without_the_seed(table, path):
-    game = Game(**table, seed=0)
+def test_a_saved_record_replays_every_position_without_the_seed(setup, path):
+    game = Game(**setup, seed=0)
     seen = [snapshot(one) for one in positions(game)]
     record = dataclasses.replace(game.record(), seed=None).with_info(agents=["花", "b"])
     record.save(path)
@@ -33,8 +33,8 @@ def test_a_saved_record_replays_every_position_without_the_seed(table, path):
 
 
 @every_setup_and_toy
-def test_an_unfinished_match_goes_on_from_its_record(table, path):
-    game = next(game for step, game in enumerate(positions(Game(**table, seed=2**64 - 1))) if step == 30)
+def test_an_unfinished_match_goes_on_from_its_record(setup, path):
+    game = next(game for step, game in enumerate(positions(Game(**setup, seed=2**64 - 1))) if step == 30)
     game.record().save(path)
     assert play_out(next(read_records(path)).final()).record() == play_out(game).record()
 

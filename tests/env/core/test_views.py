@@ -19,19 +19,19 @@ from tests.support import (
 )
 
 
-def in_every_phase(table):
+def in_every_phase(setup):
     """Copies of a few positions from each phase that the table's first seeds reach."""
-    phases, found = find_game(table["game"]).phases, {}
+    phases, found = find_game(setup["game"]).phases, {}
     for seed in range(150):
-        start = Game(**table, rounds=2, seed=seed)
-        is_wanted = seed < 10 or set(phases) - set(found) - rare_phases(table)
+        start = Game(**setup, rounds=2, seed=seed)
+        is_wanted = seed < 10 or set(phases) - set(found) - rare_phases(setup)
         for step, game in enumerate(positions(start, seed) if is_wanted else [start]):
             games = found.setdefault(game.phase, [])
             if len(games) < max(1, 48 // (len(phases) * game.players)) and (
                 game.phase != "play" or step == 7 * seed
             ):
                 games.append(game.clone())
-    assert set(phases) - set(found) <= rare_phases(table)
+    assert set(phases) - set(found) <= rare_phases(setup)
     return [game for games in found.values() for game in games]
 
 
@@ -67,9 +67,9 @@ def all_that_the_environment_gives(game, seat):
 
 
 @every_setup_and_toy
-def test_shuffling_what_a_seat_cannot_see_changes_nothing_it_is_given(table):
+def test_shuffling_what_a_seat_cannot_see_changes_nothing_it_is_given(setup):
     swapped = []
-    for number, game in enumerate(in_every_phase(table)):
+    for number, game in enumerate(in_every_phase(setup)):
         for seat in range(game.players):
             twin = swap_hidden(game, seat, number)
             swapped.append(is_swapped(twin, game))
@@ -79,9 +79,9 @@ def test_shuffling_what_a_seat_cannot_see_changes_nothing_it_is_given(table):
 
 
 @every_setup_and_toy
-def test_a_view_shows_the_seats_own_cards_and_the_public_ones(table):
+def test_a_view_shows_the_seats_own_cards_and_the_public_ones(setup):
     public = ("field", "captures", "pending", "player", "dealer", "round", "scores", "rules")
-    for game in positions(Game(**table, rounds=2, seed=0)):
+    for game in positions(Game(**setup, rounds=2, seed=0)):
         for seat in range(game.players):
             view = game.view(seat)
             others = [card for other, hand in enumerate(game.hands) if other != seat for card in hand]
@@ -98,8 +98,8 @@ def test_a_view_shows_the_seats_own_cards_and_the_public_ones(table):
 
 
 @every_setup_and_toy
-def test_a_sampled_world_fits_the_view(table):
-    for number, game in enumerate(in_every_phase(table)):
+def test_a_sampled_world_fits_the_view(setup):
+    for number, game in enumerate(in_every_phase(setup)):
         for view in map(game.view, range(game.players)):
             world = view.sample(number)
             assert world.view(view.seat) == view
@@ -110,8 +110,8 @@ def test_a_sampled_world_fits_the_view(table):
 
 
 @every_setup_and_toy
-def test_a_sampled_world_has_later_deals_of_its_own_and_no_record(table):
-    game = Game(**table, rounds=2, seed=0)
+def test_a_sampled_world_has_later_deals_of_its_own_and_no_record(setup):
+    game = Game(**setup, rounds=2, seed=0)
     worlds = [game.view(0).sample(seed) for seed in range(3)]
     stocks = {next(one.stock for one in positions(start) if one.round == 1) for start in (game, *worlds)}
     assert len(stocks) == 4
@@ -120,9 +120,9 @@ def test_a_sampled_world_has_later_deals_of_its_own_and_no_record(table):
 
 
 @every_setup_and_toy
-def test_a_view_is_an_immutable_hashable_snapshot(table):
-    game = Game(**table, seed=0)
-    view, fresh = game.view(0), Game(**table, seed=0).view(0)
+def test_a_view_is_an_immutable_hashable_snapshot(setup):
+    game = Game(**setup, seed=0)
+    view, fresh = game.view(0), Game(**setup, seed=0).view(0)
     play_out(view.sample(0))
     view.observation()[:] = 9
     assert len({view, fresh, copy.deepcopy(view), pickle.loads(pickle.dumps(view))}) == 1
@@ -133,10 +133,10 @@ def test_a_view_is_an_immutable_hashable_snapshot(table):
 
 
 @every_setup_and_toy
-def test_a_views_history_is_this_rounds_share_of_the_events_that_the_seat_saw(table):
-    for seat in (0, table["players"] - 1):
+def test_a_views_history_is_this_rounds_share_of_the_events_that_the_seat_saw(setup):
+    for seat in (0, setup["players"] - 1):
         round = earlier = 0
-        for game in positions(Game(**table, rounds=2, seed=0)):
+        for game in positions(Game(**setup, rounds=2, seed=0)):
             events = game.events(seat)
             if game.round != round:
                 round = game.round

@@ -24,8 +24,8 @@ def viewing_match():
 
 
 @every_game
-def test_a_decision_s_row_is_the_position_before_its_action(table):
-    records = matches(**table)
+def test_a_decision_s_row_is_the_position_before_its_action(setup):
+    records = matches(**setup)
     rows = decision_table(records, positions=True)
     assert len(rows) == sum(len(record.actions) for record in records)
     for number, record in enumerate(records):
@@ -41,8 +41,8 @@ def test_a_decision_s_row_is_the_position_before_its_action(table):
 
 
 @every_setup
-def test_the_rounds_add_up_to_the_match(table):
-    records = matches(**table)
+def test_the_rounds_add_up_to_the_match(setup):
+    records = matches(**setup)
     for (number, seat), own in round_table(records).groupby(["match", "seat"]):
         game = records[number].final()
         assert list(own["round"]) == list(range(game.round + 1))

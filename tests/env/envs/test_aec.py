@@ -35,15 +35,15 @@ def paid(given, env):
 # PettingZoo advises against the dictionary that holds a mask, except for its own games by name.
 @pytest.mark.filterwarnings("ignore:Observation (is not a NumPy array|space for each agent probably)")
 @every_setup_and_toy
-def test_pettingzoos_api_test_passes(table, capsys):
-    api_test(hanafuda_env.env(**table), num_cycles=300)
+def test_pettingzoos_api_test_passes(setup, capsys):
+    api_test(hanafuda_env.env(**setup), num_cycles=300)
     assert "Passed API test" in capsys.readouterr().out
 
 
 @every_setup_and_toy
-def test_a_seed_gives_the_same_match_again(table):
-    seed_test(lambda: hanafuda_env.env(**table))
-    assert run(started(1, **table)) == run(started(1, **table)) != run(started(2, **table))
+def test_a_seed_gives_the_same_match_again(setup):
+    seed_test(lambda: hanafuda_env.env(**setup))
+    assert run(started(1, **setup)) == run(started(1, **setup)) != run(started(2, **setup))
 
 
 def test_the_registry_makes_the_environment_with_options():
@@ -53,8 +53,8 @@ def test_the_registry_makes_the_environment_with_options():
 
 
 @every_setup_and_toy
-def test_each_agent_observes_its_view_and_only_the_mover_has_a_mask(table):
-    env, rng = started(rounds=2, **table), random.Random(0)
+def test_each_agent_observes_its_view_and_only_the_mover_has_a_mask(setup):
+    env, rng = started(rounds=2, **setup), random.Random(0)
     while True:
         game = env.game
         for seat, agent in enumerate(env.possible_agents):
@@ -71,9 +71,9 @@ def test_each_agent_observes_its_view_and_only_the_mover_has_a_mask(table):
 
 
 @every_setup_and_toy
-def test_each_seat_is_paid_its_points_less_the_others_mean_once(table):
+def test_each_seat_is_paid_its_points_less_the_others_mean_once(setup):
     for seed in range(5):
-        env = started(seed, **table)
+        env = started(seed, **setup)
         start = env.game.scores
         rewards = paid(run(env, seed), env)
         assert rewards == pytest.approx(points_paid(env.game, start))
@@ -81,17 +81,17 @@ def test_each_seat_is_paid_its_points_less_the_others_mean_once(table):
 
 
 @every_setup_and_toy
-def test_each_seat_is_paid_for_a_win_once_at_the_end(table):
+def test_each_seat_is_paid_for_a_win_once_at_the_end(setup):
     for seed in range(12):
-        env = started(seed, reward="win", rounds=1 + seed % 2, **table)
+        env = started(seed, reward="win", rounds=1 + seed % 2, **setup)
         given = run(env, seed)
         assert paid(given, env) == pytest.approx(win_paid(env.game))
         assert not any(reward for _, reward, terminated, _ in given if not terminated)
 
 
 @every_setup_and_toy
-def test_a_round_is_paid_by_the_step_that_ends_it_and_by_no_other(table):
-    env, rng = started(**table), random.Random(0)
+def test_a_round_is_paid_by_the_step_that_ends_it_and_by_no_other(setup):
+    env, rng = started(**setup), random.Random(0)
     opening = env.game.scores
     while not env.game.is_over:
         round = env.game.round
@@ -105,29 +105,29 @@ def test_a_round_is_paid_by_the_step_that_ends_it_and_by_no_other(table):
 
 @every_setup_and_toy
 @pytest.mark.parametrize("copier", [copy.deepcopy, lambda env: pickle.loads(pickle.dumps(env))])
-def test_a_copied_environment_goes_on_as_the_original_does_into_later_matches(table, copier):
-    env = started(**table)
+def test_a_copied_environment_goes_on_as_the_original_does_into_later_matches(setup, copier):
+    env = started(**setup)
     run(env, steps=30)
     twin = copier(env)
     assert run(twin) == run(env)
     twin.reset()
     env.reset()
-    assert run(twin) == run(env) != run(started(**table))
+    assert run(twin) == run(env) != run(started(**setup))
 
 
 @every_setup_and_toy
-def test_a_seeded_reset_keeps_the_options(table):
-    options = table | {"rounds": 2, "reward": "win"}
+def test_a_seeded_reset_keeps_the_options(setup):
+    options = setup | {"rounds": 2, "reward": "win"}
     env = started(1, **options)
     run(env)
     env.reset(seed=5, options={"unknown": 1})
-    assert snapshot(env.game) == snapshot(Game(**table, rounds=2, seed=5))
+    assert snapshot(env.game) == snapshot(Game(**setup, rounds=2, seed=5))
     assert run(env) == run(started(5, **options))
 
 
 @every_setup_and_toy
-def test_an_illegal_action_or_a_bad_reset_changes_nothing(table):
-    env = started(**table)
+def test_an_illegal_action_or_a_bad_reset_changes_nothing(setup):
+    env = started(**setup)
     for _ in range(30):
         run(env, steps=1)
         before = pickle.dumps(env)

@@ -30,9 +30,9 @@ def assert_shows(step, index, game):
     ("threads", "copy", "reward", "rounds"),
     [(1, True, "points", 2), (2, False, "points", 3), (1, False, "win", 1), (2, True, "win", 2)],
 )
-def test_the_batch_agrees_with_game_at_every_step(table, threads, copy, reward, rounds):
+def test_the_batch_agrees_with_game_at_every_step(setup, threads, copy, reward, rounds):
     batch = hanafuda_env.vector(
-        **table, num_envs=3, seed=0, threads=threads, copy=copy, reward=reward, rounds=rounds
+        **setup, num_envs=3, seed=0, threads=threads, copy=copy, reward=reward, rounds=rounds
     )
     step = batch.reset()
     games, finished = [batch.game(index) for index in range(3)], 0
@@ -74,8 +74,8 @@ def test_a_long_match_keeps_its_whole_history(threads):
 
 
 @every_setup_and_toy
-def test_a_step_has_the_stated_shapes_and_types(table):
-    batch = hanafuda_env.vector(**table, num_envs=5, seed=0)
+def test_a_step_has_the_stated_shapes_and_types(setup):
+    batch = hanafuda_env.vector(**setup, num_envs=5, seed=0)
     for step in (batch.reset(), batch.step(batch.sample_actions())):
         assert {name: (array.shape, array.dtype) for name, array in vars(step).items()} == {
             "player": ((5,), np.int64),
@@ -113,9 +113,9 @@ def test_writing_to_a_steps_arrays_or_a_games_copy_does_not_disturb_the_batch():
 
 
 @every_setup_and_toy
-def test_a_seed_gives_the_same_play_whatever_the_threads(table):
+def test_a_seed_gives_the_same_play_whatever_the_threads(setup):
     def played(seed, threads):
-        return run(hanafuda_env.vector(**table, num_envs=7, rounds=1, seed=seed, threads=threads), 50)
+        return run(hanafuda_env.vector(**setup, num_envs=7, rounds=1, seed=seed, threads=threads), 50)
 
     assert played(1, 1) == played(1, 2) == played(1, 64) != played(2, 1)
 
@@ -167,8 +167,8 @@ def test_no_two_environments_of_neighbouring_seeds_share_a_deal():
 
 @every_setup_and_toy
 @pytest.mark.parametrize("copier", [copy.deepcopy, lambda batch: pickle.loads(pickle.dumps(batch))])
-def test_a_copied_batch_goes_on_as_the_original_does(table, copier):
-    batch = hanafuda_env.vector(**table, num_envs=4, rounds=2, seed=0, threads=2, copy=False)
+def test_a_copied_batch_goes_on_as_the_original_does(setup, copier):
+    batch = hanafuda_env.vector(**setup, num_envs=4, rounds=2, seed=0, threads=2, copy=False)
     run(batch, 20)
     twin = copier(batch)
     assert run(twin, 80) == run(batch, 80)
@@ -177,8 +177,8 @@ def test_a_copied_batch_goes_on_as_the_original_does(table, copier):
 
 
 @every_setup_and_toy
-def test_one_illegal_action_names_its_environment_and_moves_none(table):
-    batch = hanafuda_env.vector(**table, num_envs=4, seed=0, threads=2)
+def test_one_illegal_action_names_its_environment_and_moves_none(setup):
+    batch = hanafuda_env.vector(**setup, num_envs=4, seed=0, threads=2)
     mask = batch.reset().action_mask
     actions, before = mask.argmax(axis=1), pickle.dumps(batch)
     actions[3] = mask[3].argmin()

@@ -8,8 +8,8 @@ from tests.support import every_setup
 
 
 @every_setup
-def test_the_rows_are_the_legal_actions_in_order_and_each_code_is_of_its_own_column(table):
-    batch = hanafuda_env.vector(**table, num_envs=128, rounds=2, version=1, seed=0)
+def test_the_rows_are_the_legal_actions_in_order_and_each_code_is_of_its_own_column(setup):
+    batch = hanafuda_env.vector(**setup, num_envs=128, rounds=2, version=1, seed=0)
     codebook, step = batch.matches.setup.codebook, batch.reset()
     lowest = codebook.first_codes()[FIRST_CODE:]
     beyond = np.append(lowest[1:], codebook.size)

@@ -12,9 +12,9 @@ from tests.support import SETUPS, every_setup, play_out, positions, setup_id
 FOLDER = Path(__file__).parents[1] / "playthroughs"
 
 
-def playthrough(table):
+def playthrough(setup):
     lines, told = [], 0
-    for game in positions(Game(**table, rounds=3 if table["game"] == "koikoi" else 2, seed=7)):
+    for game in positions(Game(**setup, rounds=3 if setup["game"] == "koikoi" else 2, seed=7)):
         events = game.events(0)
         for event in events[told:]:
             details = [event.name, list(event.cards), event.points]
@@ -28,8 +28,8 @@ def playthrough(table):
 
 
 @every_setup
-def test_a_stored_playthrough_is_unchanged(table):
-    assert playthrough(table) == (FOLDER / f"{setup_id(table)}.txt").read_text()
+def test_a_stored_playthrough_is_unchanged(setup):
+    assert playthrough(setup) == (FOLDER / f"{setup_id(setup)}.txt").read_text()
 
 
 def test_a_seeds_deals_are_the_same_in_every_release():

@@ -81,17 +81,17 @@ def test_every_game_loads_with_its_own_defaults(name):
 
 
 @every_setup_and_toy
-def test_openspiels_own_checks_pass(table):
-    game = load(**table)
+def test_openspiels_own_checks_pass(setup):
+    game = load(**setup)
     pyspiel.random_sim_test(game, num_sims=2, serialize=True, verbose=False)
-    assert game.num_players() == table["players"]
+    assert game.num_players() == setup["players"]
 
 
 @every_setup_and_toy
-def test_a_state_follows_the_game_of_its_seed(table):
+def test_a_state_follows_the_game_of_its_seed(setup):
     seed = 2**63 + 12345
-    ours, moves = Game(**table, rounds=2, seed=seed), 0
-    for state in states(load(**table), seed):
+    ours, moves = Game(**setup, rounds=2, seed=seed), 0
+    for state in states(load(**setup), seed):
         for action in state.history()[8 + moves :]:
             ours.step(action)
             moves += 1
@@ -103,20 +103,20 @@ def test_a_state_follows_the_game_of_its_seed(table):
 
 
 @every_game_and_toy
-def test_returns_pay_for_winning_the_match(table):
+def test_returns_pay_for_winning_the_match(setup):
     for seed in range(10):
-        returns = [state.returns() for state in states(load(**table), seed)]
-        *_, last = states(load(**table), seed)
+        returns = [state.returns() for state in states(load(**setup), seed)]
+        *_, last = states(load(**setup), seed)
         assert not np.any(returns[:-1])
         assert tuple(np.flatnonzero(np.array(returns[-1]) == max(returns[-1]))) == last.to_game().winners
         assert sum(returns[-1]) == pytest.approx(0)
 
 
 @every_game_and_toy
-def test_nothing_shown_or_resampled_depends_on_the_hidden_cards(table):
-    game = load(**table)
+def test_nothing_shown_or_resampled_depends_on_the_hidden_cards(setup):
+    game = load(**setup)
     for number, state in enumerate(states(game, 1)):
-        seat = number // 3 % table["players"]
+        seat = number // 3 % setup["players"]
         if state.is_terminal() or number % 3:
             continue
         other = replayed(game, swap_hidden(state.to_game(), seat).record())
@@ -141,8 +141,8 @@ def twins_in_the_second_round(game):
 
 
 @every_koikoi_preset
-def test_a_hand_of_a_past_round_is_recalled_by_its_holder_alone(table):
-    state, other = twins_in_the_second_round(load(**table))
+def test_a_hand_of_a_past_round_is_recalled_by_its_holder_alone(setup):
+    state, other = twins_in_the_second_round(load(**setup))
     assert other.information_state_string(0) == state.information_state_string(0)
     assert other.observation_tensor(1) == state.observation_tensor(1)
     assert other.information_state_string(1) != state.information_state_string(1)
@@ -151,10 +151,10 @@ def test_a_hand_of_a_past_round_is_recalled_by_its_holder_alone(table):
 
 
 @every_game_and_toy
-def test_an_information_state_tells_every_own_action_apart_for_good(table):
+def test_an_information_state_tells_every_own_action_apart_for_good(setup):
     for seed in range(2):
-        earlier = {seat: [] for seat in range(table["players"])}
-        for state in states(load(**table), seed):
+        earlier = {seat: [] for seat in range(setup["players"])}
+        for state in states(load(**setup), seed):
             seat = state.current_player()
             after = {state.child(action).information_state_string(seat) for action in state.legal_actions()}
             assert len(after) == len(state.legal_actions())
@@ -167,10 +167,10 @@ def test_an_information_state_tells_every_own_action_apart_for_good(table):
 
 
 @every_game_and_toy
-def test_a_resampled_state_is_the_same_to_its_player_and_otherwise_new(table):
+def test_a_resampled_state_is_the_same_to_its_player_and_otherwise_new(setup):
     sampler, stocks = pyspiel.UniformProbabilitySampler(0, 0.0, 1.0), []
-    for state in states(load(**table), 2):
-        for seat in range(table["players"]):
+    for state in states(load(**setup), 2):
+        for seat in range(setup["players"]):
             world = state.resample_from_infostate(seat, sampler)
             assert shown_to(world, seat) == shown_to(state, seat)
             assert world.current_player() == state.current_player()

@@ -54,8 +54,8 @@ def after_koikoi(**options):
 
 
 @every_setup_and_toy
-def test_a_view_shows_each_card_that_its_seat_knows_once_and_a_game_shows_all(table):
-    for game in positions(Game(**table, rounds=1, seed=1), policy=never_stopping):
+def test_a_view_shows_each_card_that_its_seat_knows_once_and_a_game_shows_all(setup):
+    for game in positions(Game(**setup, rounds=1, seed=1), policy=never_stopping):
         view = game.view(1)
         known = sorted(set(range(48)) - set(view.unseen))
         assert sorted(listed(str(view))) == sorted(drawn(view._repr_svg_())) == known
@@ -64,8 +64,8 @@ def test_a_view_shows_each_card_that_its_seat_knows_once_and_a_game_shows_all(ta
 
 
 @every_game_and_toy
-def test_hidden_cards_change_neither_text_nor_svg_nor_pixels(table):
-    for game in islice(positions(Game(**table, rounds=1, seed=2), policy=never_stopping), 0, None, 3):
+def test_hidden_cards_change_neither_text_nor_svg_nor_pixels(setup):
+    for game in islice(positions(Game(**setup, rounds=1, seed=2), policy=never_stopping), 0, None, 3):
         other = swap_hidden(game, 0)
         assert (render.text(other) != render.text(game)) == is_swapped(other, game)
         for draw in (render.text, render.svg, render.pixels):
@@ -129,8 +129,8 @@ def test_svg_defines_just_the_cards_that_it_uses_each_once():
 
 
 @every_game_and_toy
-def test_pixels_keep_one_size_and_follow_the_match(table):
-    frames = [render.pixels(game.view(0)) for game in positions(Game(**table, rounds=1, seed=5))]
+def test_pixels_keep_one_size_and_follow_the_match(setup):
+    frames = [render.pixels(game.view(0)) for game in positions(Game(**setup, rounds=1, seed=5))]
     assert {(frame.shape, frame.dtype) for frame in frames} == {(frames[0].shape, np.dtype(np.uint8))}
     assert frames[0].shape[1:] == (800, 3)
     assert len({frame.tobytes() for frame in frames}) > 0.8 * len(frames)  # a planting is prepared unseen

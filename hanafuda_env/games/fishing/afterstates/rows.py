@@ -9,7 +9,7 @@ from hanafuda_env.core.layouts import Codebook
 from hanafuda_env.engine import interface
 from hanafuda_env.engine.afterstates import ACTION, FIRST_CODE, GAIN, GAIN_CAP, lead_in_units
 from hanafuda_env.engine.bits import MONTHS
-from hanafuda_env.engine.jit import Array, Rules, State, compiled
+from hanafuda_env.engine.jit import Array, CompiledRules, State, compiled
 from hanafuda_env.engine.memory import blank, copy_of
 from hanafuda_env.games.common.card_locations import THREE_CARD_DIGITS, arrangement_of, moved, place_of
 from hanafuda_env.games.common.standing import write_standing
@@ -19,7 +19,7 @@ from hanafuda_env.games.fishing.afterstates.places import FIELD, WON, places_bef
 
 
 @compiled
-def gain_by_ending(state: State, rules: Rules, action: int, lead_unit: int) -> int:
+def gain_by_ending(state: State, rules: CompiledRules, action: int, lead_unit: int) -> int:
     """What an action that ends the round adds to the lead. Only public cards decide that."""
     after = copy_of(state)
     interface.step(after, rules, action, None)
@@ -33,8 +33,8 @@ def supply_afterstates(
     codebook: Codebook,
     shared: SharedCodes,
     lead_unit: int,
-    list_moves: Callable[[State, Rules, Any], None],
-    write_patterns: Callable[[State, Rules, Any, Any, int, Array], None],
+    list_moves: Callable[[State, CompiledRules, Any], None],
+    write_patterns: Callable[[State, CompiledRules, Any, Any, int, Array], None],
 ) -> None:
     """Supply `interface.afterstates` for the game whose states have `dtype`, from two compiled functions.
 
@@ -48,7 +48,7 @@ def supply_afterstates(
         shared.cards_of_yaku,
     )
 
-    def afterstates(state: State, rules: Rules, out: Array) -> int:
+    def afterstates(state: State, rules: CompiledRules, out: Array) -> int:
         moves, rival = blank(MOVES), rival_of(state)
         moves.how_many = 0
         list_moves(state, rules, moves)

@@ -17,7 +17,7 @@ from hanafuda_env.engine.bits import (
     only,
     rest,
 )
-from hanafuda_env.engine.jit import Array, Rules, State, compiled, inlined
+from hanafuda_env.engine.jit import Array, CompiledRules, State, compiled, inlined
 from hanafuda_env.engine.state import seat_after
 from hanafuda_env.games.common.card_locations import COUNT_PATTERN_OF, arrangement_of, cards_in
 from hanafuda_env.games.common.standing import standing_in_units, write_standing
@@ -82,7 +82,7 @@ OWN_WORST, THEIR_WORST = int(OWN_CHANCES.argmin()), int(THEIR_CHANCES.argmin()) 
 
 
 @interface.supplies(interface.standing, STATE)
-def standing(state: State, rules: Rules, seat: int) -> tuple[int, int, int]:
+def standing(state: State, rules: CompiledRules, seat: int) -> tuple[int, int, int]:
     return standing_in_units(state, seat, 1)
 
 
@@ -172,7 +172,7 @@ def write_tools_and_threats(places: Any, usable: int, turn_over: bool, row: Arra
 
 
 @compiled
-def write_row(state: State, rules: Rules, places: Any, action: int, kind: int, row: Array) -> None:
+def write_row(state: State, rules: CompiledRules, places: Any, action: int, kind: int, row: Array) -> None:
     """`places` are those after the action, and `kind` is the kind of move that it is."""
     seat, turn_over = state.player, action == END_TURN
     row[COLUMN.action] = action
@@ -212,7 +212,9 @@ def write_row(state: State, rules: Rules, places: Any, action: int, kind: int, r
 
 
 @compiled
-def write_plantings(state: State, rules: Rules, before: Any, action: int, out: Array, rows: int) -> int:
+def write_plantings(
+    state: State, rules: CompiledRules, before: Any, action: int, out: Array, rows: int
+) -> int:
     """Add a row for the chosen cards alone, and one for all the cards of each month that the action allows.
 
     `rows` have been written so far. Returns how many have been then.
@@ -233,7 +235,7 @@ def write_plantings(state: State, rules: Rules, before: Any, action: int, out: A
 
 
 @interface.supplies(interface.afterstates, STATE)
-def afterstates(state: State, rules: Rules, out: Array) -> int:
+def afterstates(state: State, rules: CompiledRules, out: Array) -> int:
     before, rows, actions = places_before_move(state), 0, interface.legal(state, rules)
     while actions:
         action = first(actions)

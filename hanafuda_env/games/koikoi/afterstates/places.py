@@ -7,7 +7,7 @@ import numpy as np
 
 from hanafuda_env.cards import card, card_set, to_bits
 from hanafuda_env.engine.bits import count, only, with_month_mates, within_month
-from hanafuda_env.engine.jit import Array, Rules, State, compiled, inlined
+from hanafuda_env.engine.jit import Array, CompiledRules, State, compiled, inlined
 from hanafuda_env.games.common.card_locations import (
     MONTH_SIZE,
     THREE_CARD_DIGITS,
@@ -77,7 +77,7 @@ def write_month(state: State, cards: Any, month: int, row: Array) -> None:
 
 
 @compiled
-def counted_as_plains(rules: Rules) -> int:
+def counted_as_plains(rules: CompiledRules) -> int:
     """The cards of the yaku of plains, which may include the sake cup."""
     for yaku in range(rules.yaku_count):
         if rules.cards[0, yaku] & PLAINS == PLAINS:

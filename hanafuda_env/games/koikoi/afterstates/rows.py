@@ -5,7 +5,7 @@ from typing import Any
 from hanafuda_env.engine import interface
 from hanafuda_env.engine.afterstates import FIRST_CODE, GAIN_CAP
 from hanafuda_env.engine.bits import MONTHS, first, month_of, only, rest
-from hanafuda_env.engine.jit import Array, Rules, State, compiled
+from hanafuda_env.engine.jit import Array, CompiledRules, State, compiled
 from hanafuda_env.engine.state import unseen
 from hanafuda_env.games.fishing.matching import matches, needs_pick
 from hanafuda_env.games.koikoi.afterstates.codebook import COLUMN, WIDTH
@@ -23,7 +23,7 @@ from hanafuda_env.games.koikoi.state import DECIDE, KOIKOI, LUCKY, PLAY, STATE, 
 
 
 @compiled
-def write_stop(state: State, rules: Rules, row: Array) -> None:
+def write_stop(state: State, rules: CompiledRules, row: Array) -> None:
     """The round's outcome is certain, so the codes are left at 0."""
     seat = state.player
     points = lucky_points(rules, state.hands[seat])
@@ -37,7 +37,7 @@ def write_stop(state: State, rules: Rules, row: Array) -> None:
 
 
 @compiled
-def write_before_move(state: State, rules: Rules, cards: Any, row: Array) -> None:
+def write_before_move(state: State, rules: CompiledRules, cards: Any, row: Array) -> None:
     """The standing and the months. Of these a move changes only the month of its own card."""
     for month in range(MONTHS):
         write_month(state, cards, month, row)
@@ -46,7 +46,7 @@ def write_before_move(state: State, rules: Rules, cards: Any, row: Array) -> Non
 
 @compiled
 def write_move(
-    state: State, rules: Rules, after: Any, action: int, plains: int, opponent_needs: Any, row: Array
+    state: State, rules: CompiledRules, after: Any, action: int, plains: int, opponent_needs: Any, row: Array
 ) -> None:
     """Finish a row that `write_before_move` began. `after` are the Cards as the action leaves them."""
     row[COLUMN.action] = action
@@ -58,7 +58,7 @@ def write_move(
 
 
 @interface.supplies(interface.afterstates, STATE)
-def afterstates(state: State, rules: Rules, out: Array) -> int:
+def afterstates(state: State, rules: CompiledRules, out: Array) -> int:
     """A play that leads to a pick has a row for each card that it could take."""
     seat = state.player
     if state.phase == DECIDE or state.phase == LUCKY:

@@ -5,7 +5,7 @@ from typing import Any
 
 from hanafuda_env.engine import interface
 from hanafuda_env.engine.afterstates import LEAD_CAP, ROUNDS_CAP
-from hanafuda_env.engine.jit import Array, Rules, State, compiled, inlined
+from hanafuda_env.engine.jit import Array, CompiledRules, State, compiled, inlined
 from hanafuda_env.games.koikoi.afterstates.codebook import (
     BAND_OF_SIZE,
     CALLS_DIGITS,
@@ -42,7 +42,7 @@ def pace_of(lead: float, rounds: int) -> Any:
 
 
 @inlined
-def with_rounds_capped(rules: Rules, lead: float, rounds: int) -> tuple[float, int]:
+def with_rounds_capped(rules: CompiledRules, lead: float, rounds: int) -> tuple[float, int]:
     """Map a match of more than 12 rounds to 12, scaling the lead by sqrt(12 / rounds).
 
     The lead stays as it is where a certain lead ends the match.
@@ -53,13 +53,13 @@ def with_rounds_capped(rules: Rules, lead: float, rounds: int) -> tuple[float, i
 
 
 @interface.supplies(interface.standing, STATE)
-def standing(state: State, rules: Rules, seat: int) -> tuple[int, int, int]:
+def standing(state: State, rules: CompiledRules, seat: int) -> tuple[int, int, int]:
     lead, rounds = with_rounds_capped(rules, float(lead_of(state, seat)), state.rounds - state.round)
     return min(max(round(lead), -LEAD_CAP), LEAD_CAP), rounds, int(state.dealer == seat)
 
 
 @compiled
-def write_standing(state: State, rules: Rules, row: Array) -> None:
+def write_standing(state: State, rules: CompiledRules, row: Array) -> None:
     lead, rounds, deals = interface.standing(state, rules, state.player)
     row[COLUMN.lead], row[COLUMN.rounds], row[COLUMN.deals], row[COLUMN.gain] = lead, rounds, deals, 0
     points_ahead = lead / (1 + rules.loser_pays)  # a point that the loser pays moves the lead by two
@@ -68,7 +68,9 @@ def write_standing(state: State, rules: Rules, row: Array) -> None:
 
 
 @compiled
-def pace_after_stop(state: State, rules: Rules, winner: int, total: int, calls: int, loser_calls: int) -> Any:
+def pace_after_stop(
+    state: State, rules: CompiledRules, winner: int, total: int, calls: int, loser_calls: int
+) -> Any:
     """The mover's pace if `winner` stops with this yaku total."""
     points = stop_points(rules, total, calls, loser_calls, winner, None)
     points_ahead = lead_of(state, state.player) / (1 + rules.loser_pays)
@@ -79,7 +81,7 @@ def pace_after_stop(state: State, rules: Rules, winner: int, total: int, calls: 
 
 
 @compiled
-def write_stakes(state: State, rules: Rules, won: int, calls_koikoi: bool, row: Array) -> None:
+def write_stakes(state: State, rules: CompiledRules, won: int, calls_koikoi: bool, row: Array) -> None:
     """The turn, the calls, the yaku totals, and the pace after each seat's smallest possible stop."""
     seat, other = state.player, opponent(state.player)
     calls, other_calls = state.calls[seat] + calls_koikoi, state.calls[other]

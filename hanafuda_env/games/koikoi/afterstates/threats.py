@@ -4,7 +4,7 @@ from collections import namedtuple
 from typing import Any
 
 from hanafuda_env.engine.bits import count, with_month_mates
-from hanafuda_env.engine.jit import Array, Rules, State, compiled, inlined
+from hanafuda_env.engine.jit import Array, CompiledRules, State, compiled, inlined
 from hanafuda_env.games.koikoi.afterstates.codebook import (
     BIG_YAKU,
     COLUMN,
@@ -25,7 +25,7 @@ Needs = namedtuple("Needs", "any_one big any_two")
 
 
 @compiled
-def needs_of(rules: Rules, captures: int, month: int) -> Any:
+def needs_of(rules: CompiledRules, captures: int, month: int) -> Any:
     """A seat's Needs. It overlooks that a yaku may be spoilt or outranked, and two cards be for two yaku."""
     any_one = big = any_two = 0
     for yaku in range(rules.yaku_count):

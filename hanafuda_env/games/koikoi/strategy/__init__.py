@@ -1,7 +1,7 @@
 """Koi-Koi judgement for the bots: rating moves by their odds, and evaluating positions."""
 
 from hanafuda_env.engine import interface
-from hanafuda_env.engine.jit import Array, Rules, State
+from hanafuda_env.engine.jit import Array, CompiledRules, State
 from hanafuda_env.engine.memory import blank
 from hanafuda_env.engine.state import PLAYING, ROUND_OVER
 from hanafuda_env.games.koikoi import state as k
@@ -14,7 +14,7 @@ from hanafuda_env.games.koikoi.strategy.yaku_odds import RISES, find_rises, rise
 
 
 @interface.supplies(interface.rate, STATE)
-def rate(state: State, rules: Rules, out: Array) -> None:
+def rate(state: State, rules: CompiledRules, out: Array) -> None:
     if state.phase == k.DECIDE:
         rate_calls(state, rules, out)
     elif state.phase == k.LUCKY:
@@ -24,7 +24,7 @@ def rate(state: State, rules: Rules, out: Array) -> None:
 
 
 @interface.supplies(interface.evaluate, STATE)
-def evaluate(state: State, rules: Rules, seat: int) -> float:
+def evaluate(state: State, rules: CompiledRules, seat: int) -> float:
     other = opponent(seat)
     if state.status != PLAYING:
         rounds_left = state.rounds - state.round - 1 if state.status == ROUND_OVER else 0

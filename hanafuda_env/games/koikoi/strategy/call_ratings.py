@@ -1,7 +1,7 @@
 """Rating a stop against a koi-koi call."""
 
 from hanafuda_env.engine.bits import count, first, has, month_mates, only, rest
-from hanafuda_env.engine.jit import Array, Rules, State, compiled
+from hanafuda_env.engine.jit import Array, CompiledRules, State, compiled
 from hanafuda_env.engine.memory import blank
 from hanafuda_env.engine.state import unseen
 from hanafuda_env.games.fishing.matching import matches, needs_pick
@@ -14,7 +14,7 @@ from hanafuda_env.games.koikoi.strategy.yaku_odds import RISES, any_among, find_
 
 
 @compiled
-def next_turn_rise(state: State, rules: Rules, seat: int) -> tuple[float, float]:
+def next_turn_rise(state: State, rules: CompiledRules, seat: int) -> tuple[float, float]:
     """As the mover sees it: the chance that the field raises a seat's total next turn, and by how much."""
     mover = state.player
     hidden = unseen(state, mover)
@@ -51,7 +51,7 @@ def next_turn_rise(state: State, rules: Rules, seat: int) -> tuple[float, float]
 
 
 @compiled
-def if_total_rises(state: State, rules: Rules, winner: int, rise: int) -> float:
+def if_total_rises(state: State, rules: CompiledRules, winner: int, rise: int) -> float:
     """The mover's prospects if it calls koi-koi and `winner` later stops with a higher total."""
     seat, loser = state.player, opponent(winner)
     total = state.totals[winner] + rise
@@ -61,7 +61,7 @@ def if_total_rises(state: State, rules: Rules, winner: int, rise: int) -> float:
 
 
 @compiled
-def rate_calls(state: State, rules: Rules, out: Array) -> None:
+def rate_calls(state: State, rules: CompiledRules, out: Array) -> None:
     """A call starts a race, turn by turn, for the next rise; both choices are rated as match prospects."""
     seat, other = state.player, opponent(state.player)
     points = stop_points(rules, state.totals[seat], state.calls[seat], state.calls[other], seat, None)

@@ -11,7 +11,7 @@ import numpy as np
 
 from hanafuda_env.engine import interface
 from hanafuda_env.engine.bits import count, first, rest
-from hanafuda_env.engine.jit import Array, Rules, State, compiled, inlined
+from hanafuda_env.engine.jit import Array, CompiledRules, State, compiled, inlined
 from hanafuda_env.engine.memory import blank
 from hanafuda_env.engine.simd import Lanes, convert, join, lane, lanes_of, maximum, minimum, quarters, where
 from hanafuda_env.engine.state import unseen
@@ -104,7 +104,7 @@ def rate_plays(state: State, card: Lanes, month: Month, worth: Month, own: Lanes
 
 
 @compiled
-def rate_cards(state: State, rules: Rules, out: Array) -> None:
+def rate_cards(state: State, rules: CompiledRules, out: Array) -> None:
     rises = blank(RISES)
     find_rises(state, rules, rises)
     actions = interface.legal(state, rules)

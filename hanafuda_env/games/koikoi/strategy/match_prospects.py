@@ -2,7 +2,7 @@
 
 import math
 
-from hanafuda_env.engine.jit import Rules, State, compiled
+from hanafuda_env.engine.jit import CompiledRules, State, compiled
 from hanafuda_env.games.common.standing import MARGIN_WEIGHT
 from hanafuda_env.games.koikoi.scoring import stop_points
 from hanafuda_env.games.koikoi.state import opponent
@@ -12,7 +12,7 @@ DEALER_EDGE = 0.12  # what dealing the next round is worth, in a round's spread
 
 
 @compiled
-def round_spread(rules: Rules) -> float:
+def round_spread(rules: CompiledRules) -> float:
     """About how far one round moves the lead: the mean of a small, a usual and a big stop."""
     usual = rules.usual_yaku
     small = stop_points(rules, 1 + usual // 8, 0, 0, 0, None)
@@ -22,7 +22,7 @@ def round_spread(rules: Rules) -> float:
 
 
 @compiled
-def prospects(rules: Rules, lead: float, rounds_left: int, deals_next: float) -> float:
+def prospects(rules: CompiledRules, lead: float, rounds_left: int, deals_next: float) -> float:
     """The chance of winning the match, and a trace of the margin. `deals_next` runs from -1 to 1."""
     spread = round_spread(rules)
     margin = MARGIN_WEIGHT * lead / (abs(lead) + 2 * spread)
@@ -33,7 +33,7 @@ def prospects(rules: Rules, lead: float, rounds_left: int, deals_next: float) ->
 
 
 @compiled
-def if_round_goes_to(state: State, rules: Rules, seat: int, winner: int, points: float) -> float:
+def if_round_goes_to(state: State, rules: CompiledRules, seat: int, winner: int, points: float) -> float:
     """A seat's prospects if `winner` scores `points` for this round."""
     loser = opponent(winner)
     left = state.scores[loser] - (points if rules.loser_pays else 0.0)

@@ -6,7 +6,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from hanafuda_env.engine.bits import CARDS, first, rest
-from hanafuda_env.engine.jit import Array, Rules, State, compiled, inlined
+from hanafuda_env.engine.jit import Array, CompiledRules, State, compiled, inlined
 from hanafuda_env.engine.simd import Lanes, convert, flagged, load, maximum, quarters, store, take, where
 from hanafuda_env.games.koikoi.scoring import blocks, round_month, tally
 from hanafuda_env.games.koikoi.state import BLOCK, HAND_SIZE, MAX_YAKU, TALLY
@@ -70,7 +70,7 @@ def any_among_each(wanted: Lanes, looked_at: int, unseen: int) -> Lanes:
 
 @inlined
 def write_rises(
-    state: State, rules: Rules, seat: int, block: int, own: Lanes, lost: Lanes, out: Rises
+    state: State, rules: CompiledRules, seat: int, block: int, own: Lanes, lost: Lanes, out: Rises
 ) -> None:
     """One block of yaku for one seat, from the tallies of its own and its opponent's captures."""
     start = BLOCK * block
@@ -99,7 +99,7 @@ def write_rises(
 
 
 @compiled
-def find_rises(state: State, rules: Rules, out: Rises) -> None:
+def find_rises(state: State, rules: CompiledRules, out: Rises) -> None:
     out.possible[0] = out.possible[1] = 0
     for block in range(blocks(rules)):
         tallies = (
@@ -111,7 +111,7 @@ def find_rises(state: State, rules: Rules, out: Rises) -> None:
 
 
 @inlined
-def card_worths(state: State, rules: Rules, rises: Rises, cards: Lanes) -> Lanes:
+def card_worths(state: State, rules: CompiledRules, rises: Rises, cards: Lanes) -> Lanes:
     """What capturing a card adds to both seats' expected yaku. Each lane is the set of one free card."""
     worth = where(cards != 0, 0.0, 0.0)
     for seat in range(2):

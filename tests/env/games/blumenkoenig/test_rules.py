@@ -1,4 +1,4 @@
-"""Each bonus, option and ruling of docs/blumenkoenig.md."""
+"""Each bonus, option and ruling of docs/games/blumenkoenig.md."""
 
 from collections import Counter
 

@@ -26,16 +26,16 @@ def restated(view, **changes):
     return View.from_cards(view.name, view.rules, view.players, view.rounds, **parts | changes)
 
 
-def decisions(table, matches):
+def decisions(setup, matches):
     for seed in range(matches):
-        for game in positions(Game(**table, rounds=2, seed=seed), seed, never_stopping):
-            if not game.is_over and game.phase not in UNSTATED[table["game"]]:
+        for game in positions(Game(**setup, rounds=2, seed=seed), seed, never_stopping):
+            if not game.is_over and game.phase not in UNSTATED[setup["game"]]:
                 yield game, game.view(game.player)
 
 
-@pytest.mark.parametrize("table", [one for one in SETUPS if one["game"] in OWN], ids=setup_id)
-def test_a_position_of_real_play_comes_back_with_its_moves_and_its_stop(table):
-    for game, view in decisions(table, 8):
+@pytest.mark.parametrize("setup", [one for one in SETUPS if one["game"] in OWN], ids=setup_id)
+def test_a_position_of_real_play_comes_back_with_its_moves_and_its_stop(setup):
+    for game, view in decisions(setup, 8):
         again, names = restated(view), (*SHARED, *OWN[view.name], "dealer", "turn")
         assert [getattr(again, name) for name in names] == [getattr(view, name) for name in names]
         world = again.sample(0)

@@ -1,4 +1,4 @@
-"""Each rule, effect and ruling of docs/gardening.md."""
+"""Each rule, effect and ruling of docs/games/gardening.md."""
 
 import dataclasses
 from collections import Counter

@@ -1,4 +1,4 @@
-"""The worked examples, special events and rulings of docs/gostop.md."""
+"""The worked examples, special events and rulings of docs/games/gostop.md."""
 
 import itertools
 import random

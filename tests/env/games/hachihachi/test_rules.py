@@ -1,4 +1,4 @@
-"""The worked examples, teyaku and endings of docs/hachihachi.md."""
+"""The worked examples, teyaku and endings of docs/games/hachihachi.md."""
 
 import pytest
 from scipy.stats import chisquare

@@ -75,15 +75,15 @@ def test_rows_are_the_legal_actions_in_order_and_each_code_is_of_its_column(rule
 
 
 @every_koikoi_preset
-def test_afterstates_do_not_depend_on_hidden_cards(table):
-    for number, game in enumerate(decisions(1, **table, rounds=3)):
+def test_afterstates_do_not_depend_on_hidden_cards(setup):
+    for number, game in enumerate(decisions(1, **setup, rounds=3)):
         assert rows(swap_hidden(game, game.player, number)) == rows(game)
 
 
 @every_koikoi_preset
-def test_a_stop_states_what_it_adds_to_the_lead(table):
+def test_a_stop_states_what_it_adds_to_the_lead(setup):
     stops = 0
-    for game in decisions(4, **table):
+    for game in decisions(4, **setup):
         if STOP in game.legal_actions():
             seat, row, after = game.player, rows(game)[0], play(game.clone(), STOP)
             leads = [one.scores[seat] - one.scores[1 - seat] for one in (game, after)]

@@ -1,4 +1,4 @@
-"""The worked examples, the gaji, hiki and the sides of docs/sakura.md."""
+"""The worked examples, the gaji, hiki and the sides of docs/games/sakura.md."""
 
 import contextlib
 import random
