@@ -73,6 +73,4 @@ def supply_afterstates(
                 row[column] += first_codes[column]
         return moves.how_many
 
-    # Machine code is named after its module, and two games' cached code must not share a name.
-    afterstates.__module__ = list_moves.__module__
     interface.supplies(interface.afterstates, dtype)(afterstates)
