@@ -11,14 +11,13 @@ from torch import Tensor, nn
 
 from hanafuda_agents.networks.base import BuiltInNetwork, build_network, is_built_in
 from hanafuda_agents.networks.kinds import Shape
-from hanafuda_agents.networks.tensor_files import read_tensors, write_tensors
+from hanafuda_agents.networks.tensor_files import CHECKPOINT_FORMAT, read_tensors, write_tensors
 from hanafuda_env.core.registry import GAMES
 from hanafuda_env.core.setup import Setup, make_setup
 from hanafuda_env.support.errors import HanafudaError, brief, printable
 from hanafuda_env.support.schema import Schema, Switch, Whole
 from hanafuda_env.version import __version__
 
-CHECKPOINT_FORMAT = 1
 _SMALL_NETWORK_WEIGHTS = 4_000_000  # building fewer is quicker than starting torch's meta device
 
 

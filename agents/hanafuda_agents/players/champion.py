@@ -1,6 +1,5 @@
 """The shipped networks: one for each preset of a game. docs/reference/champion.md is their model card."""
 
-import copy
 import functools
 import hashlib
 import warnings
@@ -8,12 +7,16 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-from hanafuda_agents.networks.afterstates import equity
-from hanafuda_agents.networks.checkpoints import Checkpoint, read_checkpoint
-from hanafuda_agents.players.network import NetworkAgent
+import numpy as np
+
+from hanafuda_agents.networks.afterstates import equity, kernels
+from hanafuda_agents.networks.afterstates.forecasts import Weights
+from hanafuda_agents.networks.tensor_files import CHECKPOINT_FORMAT, read_arrays
+from hanafuda_agents.players.policy import PolicyAgent
 from hanafuda_agents.players.search import SearchAgent
 from hanafuda_env.core.rules import Rules, find_rules
 from hanafuda_env.core.setup import Setup, make_setup
+from hanafuda_env.envs.matches import Rows, States
 from hanafuda_env.support.errors import HanafudaNotice, one_of, unknown
 
 FOLDER = Path(__file__).with_name("champions")
@@ -26,8 +29,11 @@ def _shipped(game: str = "*", players: int | str = "*") -> dict[str, Path]:
 
 
 @functools.cache
-def _read(path: Path) -> Checkpoint:
-    return read_checkpoint(path)
+def _read(file_name: str) -> tuple[Weights, float]:
+    """A shipped network's weights, which all its agents share, and its temperature."""
+    arrays = read_arrays(FOLDER / file_name, "checkpoint", CHECKPOINT_FORMAT)[1]
+    weights = Weights(*(arrays[name].astype(np.float32) for name in ("table", "dense", "equity")))
+    return weights, arrays["temperature"].item()
 
 
 def _values(section: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, str]]:
@@ -42,8 +48,11 @@ def _differences(one: Rules, two: Rules) -> int:
     return len({key for key, _ in set(_values(one.to_dict())) ^ set(_values(two.to_dict()))} - {"rounds"})
 
 
-class Champion(NetworkAgent):
-    """It takes up the network of the nearest preset whenever it meets other rules."""
+class Champion(PolicyAgent):
+    """It takes up the network of the nearest preset whenever it meets other rules.
+
+    It plays from the shipped arrays, without torch. Once `network` has been asked for, it plays by that.
+    """
 
     name = "champion"
     _is_adapted = False  # to another number of players
@@ -51,8 +60,46 @@ class Champion(NetworkAgent):
     def __init__(self, greedy: bool = False, preset: str | None = None) -> None:
         self.preset = None if preset is None else one_of("preset", preset, _shipped())
         self._path = self._nearest(make_setup())[1]
-        checkpoint = _read(self._path)
-        super().__init__(copy.deepcopy(checkpoint.network).eval(), greedy, checkpoint.version, None)
+        super().__init__(greedy, version=1, trained_for=None)
+
+    @functools.cached_property
+    def network(self) -> Any:
+        """A torch module of its own, for the setup that it last met."""
+        from hanafuda_agents.networks.checkpoints import read_checkpoint
+
+        network: Any = read_checkpoint(FOLDER / self._path.name).network.eval()
+        network.arrays().equity[:] = self._shipped_weights()[0].equity
+        return network
+
+    def _shipped_weights(self) -> tuple[Weights, float]:
+        (weights, temperature), setup = _read(self._path.name), self._accepted
+        if setup and self._is_adapted and setup.spec.ties_for_all:  # a draw's worth depends on the seats
+            weights = weights._replace(equity=equity.prior_table(setup))
+        return weights, temperature
+
+    def _as_network_agent(self) -> PolicyAgent:
+        from hanafuda_agents.players.network import NetworkAgent
+
+        agent = NetworkAgent(self.network, self.greedy, self._version, None)
+        agent.name = self.name
+        return agent
+
+    @property
+    def forecasts_rounds(self) -> bool:
+        return "network" not in vars(self) or self._as_network_agent().forecasts_rounds
+
+    def equity_table(self, setup: Setup) -> Any:
+        if "network" in vars(self):
+            return self._as_network_agent().equity_table(setup)
+        return self._shipped_weights()[0].equity
+
+    def logits_and_values(
+        self, setup: Setup, states: States, rows: Rows, min_temperature: float = 0
+    ) -> tuple[Any, Any]:
+        if "network" in vars(self):
+            return self._as_network_agent().logits_and_values(setup, states, rows, min_temperature)
+        weights, temperature = self._shipped_weights()
+        return kernels.logits_and_values(weights, max(temperature, min_temperature), setup, states, rows)
 
     def _nearest(self, setup: Setup) -> tuple[str, Path]:
         setup.spec.require_afterstates()
@@ -73,9 +120,9 @@ class Champion(NetworkAgent):
         if setup is self._accepted or setup == self._accepted:
             return
         preset, path = self._nearest(setup)
-        if path.name != self._path.name or self._is_adapted:  # a pickle may come from another installation
-            checkpoint = _read(path)
-            self.network, self._version = copy.deepcopy(checkpoint.network).eval(), checkpoint.version
+        # By name, since a pickle may come from another installation.
+        if path.name != self._path.name or self._is_adapted:
+            vars(self).pop("network", None)
         if setup.rules.name != preset and self.preset is None:
             notice = (
                 f"{self.name} was not trained under these rules, and plays as under the nearest: {preset}."
@@ -83,7 +130,7 @@ class Champion(NetworkAgent):
             warnings.warn(notice, HanafudaNotice, stacklevel=2)
         self._is_adapted = setup.players != setup.spec.players[0]
         if self._is_adapted:
-            if setup.spec.ties_for_all:  # a draw's worth depends on the seats
+            if setup.spec.ties_for_all and "network" in vars(self):
                 self.equity_table(setup)[:] = equity.prior_table(setup)
             notice = f"{self.name} was trained with {setup.spec.players[0]} players, not {setup.players}."
             warnings.warn(notice, HanafudaNotice, stacklevel=2)

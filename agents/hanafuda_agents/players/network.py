@@ -1,4 +1,4 @@
-"""An agent that plays by a network."""
+"""An agent that plays by a torch network."""
 
 import copy
 import functools
@@ -14,47 +14,22 @@ import torch
 from numpy.typing import NDArray
 from torch import nn
 
-from hanafuda_agents.agent import Agent, AgentError
+from hanafuda_agents.agent import AgentError
 from hanafuda_agents.networks.afterstates import equity
 from hanafuda_agents.networks.afterstates.network import AfterstateNetwork
 from hanafuda_agents.networks.base import is_built_in, version_of
 from hanafuda_agents.networks.checkpoints import read_checkpoint
-from hanafuda_agents.search.evaluator import policies
+from hanafuda_agents.players.policy import PolicyAgent
 from hanafuda_agents.user_code import describe, import_named
-from hanafuda_env import Game, View
 from hanafuda_env.core.setup import Setup
-from hanafuda_env.envs.matches import Matches, Rows, States, observe
-from hanafuda_env.support.errors import HanafudaError, HanafudaNotice, brief, flag
+from hanafuda_env.envs.matches import Rows, States, observe
+from hanafuda_env.support.errors import HanafudaError, HanafudaNotice, brief
 
 
-def sample_actions(probabilities: NDArray[np.floating[Any]], draws: NDArray[np.float64]) -> Rows:
-    """The action that a draw from 0 to 1 picks in each row. It never picks one whose probability is 0."""
-    edges = probabilities.cumsum(axis=1, dtype=np.float64)
-    drawn: Rows = (edges <= draws[:, None] * edges[:, -1:]).sum(axis=1)
-    return drawn
-
-
-class NetworkAgent(Agent):
-    """It samples from its network's policy. It is also the Evaluator of a search that the network guides."""
-
+class NetworkAgent(PolicyAgent):
     def __init__(self, network: nn.Module, greedy: bool, version: int, trained_for: Setup | None) -> None:
+        super().__init__(greedy, version, trained_for)
         self.network = network
-        self.greedy = flag("greedy", greedy)
-        self._version = version
-        self._trained_for = trained_for
-        self._accepted: Setup | None = None
-
-    @property
-    def observation_version(self) -> int:
-        return self._version
-
-    @property
-    def trained_for(self) -> Setup | None:
-        """The setup that its checkpoint names; None without a checkpoint."""
-        return self._trained_for
-
-    def reported_options(self) -> Mapping[str, Any]:
-        return {"greedy": self.greedy}
 
     def weights_fingerprint(self) -> str:
         digest = hashlib.blake2b(digest_size=6)
@@ -118,32 +93,6 @@ class NetworkAgent(Agent):
         if not np.isfinite(logits.max(axis=1)).all():
             raise AgentError(f"The network of {self.name} gave logits that are not finite numbers.")
         return logits, values
-
-    def _pick(self, probabilities: NDArray[np.floating[Any]]) -> Rows:
-        if self.greedy:
-            return probabilities.argmax(axis=1)
-        return sample_actions(probabilities, self._own_rng.random(len(probabilities)))
-
-    def policy(self, view: View | Game) -> NDArray[np.float64]:
-        """The network's probabilities. A greedy agent plays the highest of them."""
-        given = self.visible_position(view)
-        self.prepare_for_setup(given.setup)
-        probabilities = np.asarray(
-            policies(self, given.setup, given.states, np.zeros(1, np.int64))[0], np.float64
-        )
-        return np.asarray(probabilities / probabilities.sum())
-
-    def choose(self, view: View) -> int:
-        return int(self._pick(self.policy(view)[None])[0])
-
-    def act_in_matches(self, matches: Matches, rows: Rows) -> Rows:
-        self.prepare_for_setup(matches.setup)
-        try:
-            return self._pick(policies(self, matches.setup, matches.states, rows))
-        except AgentError as error:
-            # One match at a time, to raise with the record of the one at fault.
-            super().act_in_matches(matches, rows)
-            raise AgentError(str(error), matches.game(rows[0]).record()) from error
 
 
 def from_network(network: nn.Module, greedy: bool = False, version: int | None = None) -> NetworkAgent:

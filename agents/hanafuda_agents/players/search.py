@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hanafuda_agents.agent import Agent
-from hanafuda_agents.players.network import NetworkAgent
+from hanafuda_agents.players.policy import PolicyAgent
 from hanafuda_agents.search.lookahead import SearchResult, search
 from hanafuda_env import Game, View
 from hanafuda_env.core.setup import Setup
@@ -18,7 +18,7 @@ MAX_SIMULATIONS = 100_000
 
 
 class SearchAgent(Agent):
-    def __init__(self, guide: NetworkAgent, simulations: int | None = None) -> None:
+    def __init__(self, guide: PolicyAgent, simulations: int | None = None) -> None:
         self.guide, self.name = guide, guide.name
         asked = SIMULATIONS if simulations is None else simulations
         self.simulations = whole("simulations", asked, 1, MAX_SIMULATIONS)

@@ -1,5 +1,7 @@
 import copy
 import pickle
+import subprocess
+import sys
 import warnings
 
 import pytest
@@ -121,3 +123,26 @@ def test_a_lead_counts_for_less_the_more_rounds_are_left(rounds):
 def test_a_bad_option_is_refused(name, message):
     with pytest.raises(HanafudaError, match=message):
         load(name)
+
+
+def test_champion_and_master_play_without_torch_until_the_network_is_asked_for():
+    code = """
+import sys, hanafuda_agents as agents
+agents.arena(["champion", "master,simulations=8"], rounds=1, matches=2, workers=1)
+print("torch" in sys.modules, agents.load("champion").network.shape.kind, "torch" in sys.modules)
+"""
+    done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True)
+    assert done.stdout.split() == ["False", "afterstates", "True"]
+
+
+@pytest.mark.filterwarnings("ignore:champion was trained with")
+@pytest.mark.parametrize(("game", "players"), [("koikoi", 2), ("gardening", 3)], ids=["koikoi", "gardening"])
+def test_the_champion_plays_alike_by_its_arrays_and_by_its_network_and_follows_a_change_of_that(
+    game, players
+):
+    agent, match = load("champion"), Game(game, players=players, seed=1)
+    by_arrays, equity = agent.policy(match), agent.equity_table(match.setup)
+    assert (agent.network.equity.numpy() == equity).all()
+    assert (agent.policy(match) == by_arrays).all()
+    agent.network.temperature.fill_(10)
+    assert agent.policy(match).max() < by_arrays.max()

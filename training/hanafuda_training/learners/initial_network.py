@@ -6,6 +6,7 @@ from torch import nn
 import hanafuda_agents
 from hanafuda_agents.networks.base import build_network
 from hanafuda_agents.players.network import NetworkAgent, users_network
+from hanafuda_agents.players.policy import PolicyAgent
 from hanafuda_env.envs.matches import Matches
 from hanafuda_env.support.errors import HanafudaError, brief, found_in
 from hanafuda_training.config.schema import Config
@@ -34,7 +35,7 @@ def starting_network(config: Config) -> nn.Module:
             agent = hanafuda_agents.load(config.start, network=new_network(config))
         else:
             agent = hanafuda_agents.load(config.start)
-        if not isinstance(agent, NetworkAgent):
+        if not isinstance(agent, PolicyAgent):
             raise HanafudaError(f"{brief(config.start)} has no weights. Name a checkpoint, or champion.")
         agent.prepare_for_setup(config.setup())
         shape = getattr(agent.network, "shape", None) if config.network.shape else None

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 
 from hanafuda_agents import Agent
-from hanafuda_agents.players.network import sample_actions
+from hanafuda_agents.players.policy import sample_actions
 from hanafuda_env import HanafudaError
 from hanafuda_env.core.setup import Setup
 from hanafuda_env.envs.matches import Matches

@@ -14,12 +14,14 @@ from hanafuda_agents.networks.afterstates.forecasts import (
     Weights,
     evaluate_afterstates,
     logit,
+    new_scratch,
     softmax,
     write_outcome_values,
     write_policy,
 )
 from hanafuda_agents.networks.afterstates.layers import backpropagate, embed, load_line, run_dense, store_line
 from hanafuda_agents.networks.kinds import ILLEGAL
+from hanafuda_env.core.setup import Setup
 from hanafuda_env.engine import interface
 from hanafuda_env.engine.afterstates import (
     ACTION,
@@ -129,7 +131,7 @@ def backward(
 
 
 @kernel
-def forward_from_states(
+def _forward_from_states(
     weights: Weights,
     scratch: Scratch,
     states: Array,
@@ -139,8 +141,17 @@ def forward_from_states(
     logits: Array,
     values: Array,
 ) -> None:
-    """What `forward` gives for the movers' observations, without writing those."""
     for index in range(len(matches)):
         rows = interface.afterstates(states[matches[index]], rules[0], scratch.afterstates)
         evaluate_afterstates(weights, scratch, rows)
         values[index] = write_logits(scratch, rows, temperature, logits[index])
+
+
+def logits_and_values(
+    weights: Weights, temperature: float, setup: Setup, states: Array, matches: Array
+) -> tuple[Array, Array]:
+    """What `forward` gives for the movers' observations, without writing those and without torch."""
+    logits = np.empty((len(matches), setup.spec.num_actions), np.float32)
+    values, scratch = np.empty(len(matches), np.float32), new_scratch(weights, setup.codebook)
+    _forward_from_states(weights, scratch, states, setup.compiled_rules, matches, temperature, logits, values)
+    return logits, values

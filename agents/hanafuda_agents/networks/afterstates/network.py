@@ -132,10 +132,5 @@ class AfterstateNetwork(BuiltInNetwork):
         self, setup: Setup, states: NDArray[np.void], rows: Rows, min_temperature: float = 0
     ) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
         """The movers' logits and values, at a temperature of at least `min_temperature`."""
-        weights, temperature = self.arrays(), max(float(self.temperature), min_temperature)
-        logits, values = np.empty((len(rows), self.actions), np.float32), np.empty(len(rows), np.float32)
-        scratch = new_scratch(weights, self.codebook)
-        kernels.forward_from_states(
-            weights, scratch, states, setup.compiled_rules, rows, temperature, logits, values
-        )
-        return logits, values
+        temperature = max(float(self.temperature), min_temperature)
+        return kernels.logits_and_values(self.arrays(), temperature, setup, states, rows)

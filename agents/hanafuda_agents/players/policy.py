@@ -1,0 +1,82 @@
+"""What the agents have in common that play by a network's policy. It does not import torch."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hanafuda_agents.agent import Agent, AgentError
+from hanafuda_agents.search.evaluator import policies
+from hanafuda_env import Game, View
+from hanafuda_env.core.setup import Setup
+from hanafuda_env.envs.matches import Matches, Rows, States
+from hanafuda_env.support.errors import flag
+
+
+def sample_actions(probabilities: NDArray[np.floating[Any]], draws: NDArray[np.float64]) -> Rows:
+    """The action that a draw from 0 to 1 picks in each row. It never picks one whose probability is 0."""
+    edges = probabilities.cumsum(axis=1, dtype=np.float64)
+    drawn: Rows = (edges <= draws[:, None] * edges[:, -1:]).sum(axis=1)
+    return drawn
+
+
+class PolicyAgent(Agent):
+    """It samples from its network's policy. It is also the Evaluator of a search that the network guides."""
+
+    network: Any  # a torch module
+
+    def __init__(self, greedy: bool, version: int, trained_for: Setup | None) -> None:
+        self.greedy = flag("greedy", greedy)
+        self._version = version
+        self._trained_for = trained_for
+        self._accepted: Setup | None = None
+
+    @property
+    def observation_version(self) -> int:
+        return self._version
+
+    @property
+    def trained_for(self) -> Setup | None:
+        """The setup that its checkpoint names; None without a checkpoint."""
+        return self._trained_for
+
+    def reported_options(self) -> Mapping[str, Any]:
+        return {"greedy": self.greedy}
+
+    @property
+    def forecasts_rounds(self) -> bool:
+        raise NotImplementedError
+
+    def equity_table(self, setup: Setup) -> Any:
+        raise NotImplementedError
+
+    def logits_and_values(
+        self, setup: Setup, states: States, rows: Rows, min_temperature: float = 0
+    ) -> tuple[Any, Any]:
+        raise NotImplementedError
+
+    def _pick(self, probabilities: NDArray[np.floating[Any]]) -> Rows:
+        if self.greedy:
+            return probabilities.argmax(axis=1)
+        return sample_actions(probabilities, self._own_rng.random(len(probabilities)))
+
+    def policy(self, view: View | Game) -> NDArray[np.float64]:
+        """The network's probabilities. A greedy agent plays the highest of them."""
+        given = self.visible_position(view)
+        self.prepare_for_setup(given.setup)
+        first_row = policies(self, given.setup, given.states, np.zeros(1, np.int64))[0]
+        probabilities = np.asarray(first_row, np.float64)
+        return np.asarray(probabilities / probabilities.sum())
+
+    def choose(self, view: View) -> int:
+        return int(self._pick(self.policy(view)[None])[0])
+
+    def act_in_matches(self, matches: Matches, rows: Rows) -> Rows:
+        self.prepare_for_setup(matches.setup)
+        try:
+            return self._pick(policies(self, matches.setup, matches.states, rows))
+        except AgentError as error:
+            # One match at a time, to raise with the record of the one at fault.
+            super().act_in_matches(matches, rows)
+            raise AgentError(str(error), matches.game(rows[0]).record()) from error
