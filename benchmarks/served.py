@@ -3,6 +3,7 @@
 import json
 import subprocess
 import sys
+import time
 import urllib.request
 from pathlib import Path
 from typing import Any
@@ -26,6 +27,8 @@ class Served:
             raise RuntimeError(f"The server did not start: {self.errors()}")
         self.url = words[4]
         self.port = int(self.url.rpartition(":")[2])
+        while call(self.url, "status")["preparing"]:
+            time.sleep(0.1)
 
     def kill(self) -> None:
         self.process.kill()

@@ -9,7 +9,7 @@ from collections.abc import AsyncIterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from fastapi import FastAPI, Request, Response, WebSocket
+from fastapi import APIRouter, Depends, FastAPI, Request, Response, WebSocket
 from fastapi.responses import FileResponse
 from fastapi.staticfiles import StaticFiles
 from starlette.exceptions import HTTPException
@@ -22,6 +22,7 @@ from hanafuda_app.web.lobby import Lobby
 from hanafuda_app.web.messages import JoinTable, NewTable, read_json
 from hanafuda_app.web.security import SecurityMiddleware, address_of
 from hanafuda_app.web.sockets import Socket
+from hanafuda_app.web.warm_up import WarmUp
 from hanafuda_env import HanafudaError
 from hanafuda_env.core.records import to_line
 
@@ -49,7 +50,9 @@ async def _expire(lobby: Lobby) -> None:
         await asyncio.sleep(EXPIRE_EVERY)
 
 
-def make_app(lobby: Lobby, host: str = "", origins: Sequence[str] = ()) -> FastAPI:
+def make_app(
+    lobby: Lobby, host: str = "", origins: Sequence[str] = (), warm_up: WarmUp | None = None
+) -> FastAPI:
     @contextlib.asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
         expiring = asyncio.create_task(_expire(lobby))
@@ -76,39 +79,47 @@ def make_app(lobby: Lobby, host: str = "", origins: Sequence[str] = ()) -> FastA
     async def page() -> Response:
         return FileResponse(PAGES / "index.html")
 
-    @app.get("/api/offer")
+    @app.get("/api/status")
+    async def status() -> Response:
+        return _answer(warm_up.status() if warm_up else {"preparing": None})
+
+    # These need the compiled games, so they wait for them.
+    api = APIRouter(dependencies=[Depends(warm_up.finished)] if warm_up else [])
+
+    @api.get("/api/offer")
     async def catalogue() -> Response:
         return _answer(lobby.catalogue.description)
 
-    @app.get("/api/lobby")
+    @api.get("/api/lobby")
     async def search(request: Request) -> Response:
         return _answer({"tables": lobby.search(request.query_params)})
 
-    @app.post("/api/tables")
+    @api.post("/api/tables")
     async def open_table(request: Request) -> Response:
         asked = NewTable.parse(await _body(request), "")
         new_tables.spend(address_of(request))
         return _answer(lobby.open(asked), 201)
 
-    @app.get("/api/tables/{key}")
+    @api.get("/api/tables/{key}")
     async def summary(key: str) -> Response:
         return _answer(lobby.table(key).summary() | {"waiting": lobby.table(key).is_waiting})
 
-    @app.post("/api/tables/{key}/seats")
+    @api.post("/api/tables/{key}/seats")
     async def join(key: str, request: Request) -> Response:
         asked = JoinTable.parse(await _body(request), "")
         return _answer({"table": key, "token": lobby.table(key).join(asked.name)}, 201)
 
-    @app.get("/api/tables/{key}/record")
+    @api.get("/api/tables/{key}/record")
     async def record(key: str, request: Request) -> Response:
         table = lobby.table(key)
         table.seat_of(request.headers.get("authorization", "").removeprefix("Bearer "))
         return Response(to_line(table.record()), media_type="application/jsonl")
 
-    @app.websocket("/api/tables/{key}/socket")
+    @api.websocket("/api/tables/{key}/socket")
     async def socket(key: str, websocket: WebSocket) -> None:
         await Socket(websocket, lobby).run(key)
 
+    app.include_router(api)
     app.mount("/pages", StaticFiles(directory=PAGES))
     app.mount("/art", StaticFiles(directory=ART))
     return app

@@ -2,7 +2,6 @@
 
 import contextlib
 import errno
-import gc
 import socket
 import sys
 import warnings
@@ -17,7 +16,7 @@ from hanafuda_app.web.lobby import Lobby
 from hanafuda_app.web.routes import make_app
 from hanafuda_app.web.security import read_origin
 from hanafuda_app.web.store import FILE_NAME, Store
-from hanafuda_app.web.warm_up import warm_up
+from hanafuda_app.web.warm_up import WarmUp
 from hanafuda_env import HanafudaError, HanafudaNotice
 from hanafuda_env.support.errors import brief, printable, whole
 from hanafuda_env.support.files import as_path, exclusive
@@ -54,12 +53,11 @@ def serve(*, host: str, port: int, data: Path, checkpoints: Path | None, origins
         stack.enter_context(exclusive(folder / FILE_NAME))
         store = stack.enter_context(contextlib.closing(Store(folder)))
         lobby = stack.enter_context(contextlib.closing(Lobby(store, catalogue)))
-        warm_up()
+        warm_up = stack.enter_context(contextlib.closing(WarmUp()))
         warnings.simplefilter("ignore", HanafudaNotice)  # they would be about a client's choice of table
         sys.setswitchinterval(0.001)  # how long an agent's thread may keep the tables waiting
-        gc.freeze()  # a full collection over the compiler's objects would stop every table
         config = uvicorn.Config(
-            make_app(lobby, host, allowed),
+            make_app(lobby, host, allowed, warm_up),
             log_level="warning",
             # Up to this size, a long message gets an error and the socket stays open.
             ws_max_size=8 * limits.MAX_MESSAGE_BYTES,

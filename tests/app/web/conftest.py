@@ -1,9 +1,12 @@
 import contextlib
+import os
+import shutil
 import socket
 import threading
 
 import pytest
 import uvicorn
+from playwright.sync_api import sync_playwright
 
 import hanafuda_agents
 from hanafuda_app.web.catalogue import Catalogue
@@ -30,9 +33,14 @@ def lobby(tmp_path, checkpoints):
 
 
 @pytest.fixture
-def url(lobby, caplog):
+def warm_up():
+    return None
+
+
+@pytest.fixture
+def url(lobby, warm_up, caplog):
     """A server in a thread of this process, so that a test can look inside it."""
-    app = make_app(lobby, "127.0.0.1", ["https://cards.example"])
+    app = make_app(lobby, "127.0.0.1", ["https://cards.example"], warm_up)
     server = uvicorn.Server(uvicorn.Config(app, log_config=None, timeout_graceful_shutdown=1))
     with socket.create_server(("127.0.0.1", 0)) as listener:
         listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
@@ -47,3 +55,17 @@ def url(lobby, caplog):
 @pytest.fixture(autouse=True)
 def seed(monkeypatch):
     monkeypatch.setattr("hanafuda_app.web.lobby.resolve_seed", lambda _: 3 + 2**63)
+
+
+@pytest.fixture(scope="module")
+def browser():
+    named = os.environ.get("HANAFUDA_CHROMIUM")
+    path = named or shutil.which("chromium") or shutil.which("chromium-browser")
+    if not path:
+        pytest.skip("Chromium is not installed. Install it, or name it with HANAFUDA_CHROMIUM.")
+    quiet = ["--disable-gpu", "--disable-quic", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
+    with (
+        sync_playwright() as playwright,
+        playwright.chromium.launch(executable_path=path, args=quiet) as launched,
+    ):
+        yield launched

@@ -1,12 +1,10 @@
 """The page in Chromium. HANAFUDA_CHROMIUM names the browser; under .ci/run these fail without one."""
 
-import os
 import re
-import shutil
 import time
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from benchmarks.served import Served
 from hanafuda_app.web.messages import position_message
@@ -14,20 +12,6 @@ from hanafuda_env import View, read_records
 from tests.app.web.browsing import DESKTOP, PHONE, SIDEWAYS, SMALL, Person, person
 
 both_devices = pytest.mark.parametrize("device", [DESKTOP, PHONE], ids=["desktop", "phone"])
-
-
-@pytest.fixture(scope="module")
-def browser():
-    named = os.environ.get("HANAFUDA_CHROMIUM")
-    path = named or shutil.which("chromium") or shutil.which("chromium-browser")
-    if not path:
-        pytest.skip("Chromium is not installed. Install it, or name it with HANAFUDA_CHROMIUM.")
-    quiet = ["--disable-gpu", "--disable-quic", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
-    with (
-        sync_playwright() as playwright,
-        playwright.chromium.launch(executable_path=path, args=quiet) as launched,
-    ):
-        yield launched
 
 
 @both_devices

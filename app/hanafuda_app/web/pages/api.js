@@ -1,5 +1,7 @@
 // The server, and what this browser remembers.
 
+import { $, pause, showPage } from "./dom.js";
+
 export async function request(path, options = {}) {
   const answer = await fetch(`/api/${path}`, options).catch(() => {
     throw new Error("The server cannot be reached.");
@@ -10,6 +12,12 @@ export async function request(path, options = {}) {
 
 export const get = async (path) => (await request(path)).json();
 export const post = async (path, body) => (await request(path, { method: "POST", body: JSON.stringify(body) })).json();
+
+// A server's first start compiles the games, which takes a while.
+for (let status; (status = await get("status")).preparing; await pause(500)) {
+  $("#preparing p").textContent = `Preparing ${status.preparing}, game ${status.done + 1} of ${status.games}…`;
+  showPage("preparing");
+}
 
 export const offer = await get("offer");
 
