@@ -7,6 +7,7 @@ import typer
 
 from hanafuda_app.commands.arena import arena
 from hanafuda_app.commands.common.options import Subcommand
+from hanafuda_app.commands.compile_ import compile_
 from hanafuda_app.commands.exploit import exploit
 from hanafuda_app.commands.import_ import import_
 from hanafuda_app.commands.play import play
@@ -16,7 +17,8 @@ from hanafuda_app.commands.serve import serve
 from hanafuda_app.commands.sweep import sweep
 from hanafuda_app.commands.train import train
 
-SUBCOMMANDS = train, sweep, arena, play, serve, replay, review, import_, exploit  # in the help's order
+# In the help's order.
+SUBCOMMANDS = train, sweep, arena, play, serve, replay, review, import_, exploit, compile_
 
 app = typer.Typer(
     help="Hanafuda for reinforcement learning: train agents, compare them, and play against them.",

@@ -25,6 +25,10 @@ Retrace = Callable[[Any, Sequence[Event]], tuple[NDArray[np.void], list[int]]]
 _NO_OPTIONS = np.dtype([("unused", np.int64)])
 
 
+class MissingPart(HanafudaError):
+    """A game lacks an optional part that was asked for."""
+
+
 @dataclass(frozen=True, eq=False, kw_only=True)
 class GameSpec:
     """Only the fields without a default are needed to play the game, at random, in every environment."""
@@ -85,9 +89,7 @@ class GameSpec:
     def require(self, part: Part | None, what: str) -> Part:
         """An optional part, or a refusal that says `what` the game lacks."""
         if part is None:
-            raise HanafudaError(
-                f"{self.title} has no {what}. docs/guide/add-a-game.md shows how to add that."
-            )
+            raise MissingPart(f"{self.title} has no {what}. docs/guide/add-a-game.md shows how to add that.")
         return part
 
     def require_afterstates(self) -> Codebook:
