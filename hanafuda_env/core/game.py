@@ -2,7 +2,7 @@
 
 import copy
 from collections.abc import Iterable, Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -28,6 +28,16 @@ def illegal_action(setup: Setup, action: object, legal: Iterable[int]) -> Hanafu
     choices = ", ".join(f"{one} ({setup.spec.action_name(one)})" for one in legal)
     reason = f"the legal actions are {choices}" if choices else "the match is over"
     return HanafudaError(f"Illegal action {brief(action)}: {reason}.")
+
+
+class _Round(NamedTuple):
+    """A round's part of the record. It never changes, so the clones of a match share their past."""
+
+    earlier: "_Round | None"
+    deal: Deal | None  # None if the game began in the middle of the round
+    events: bytes
+    actions: bytes
+    actions_so_far: int  # with those of the earlier rounds
 
 
 class Game(Position):
@@ -63,7 +73,7 @@ class Game(Position):
         """A match that begins in the middle, so it has no record."""
         game = cls.__new__(cls)
         game._adopt(setup, states)
-        game._events = [round_events]
+        game._events = round_events
         game._has_past = False
         return game
 
@@ -72,20 +82,23 @@ class Game(Position):
         self._states = states
         self._set_deals: tuple[Deal, ...] = ()
         self._chance: tuple[int, ...] = ()
-        self._dealt: list[Deal] = []
-        self._actions = bytearray()
-        self._events: list[bytes] = []  # the log's rows, one entry a round
+        self._chance_used = 0
+        self._past: _Round | None = None  # the round before this one
+        self._round_deal: Deal | None = None
+        self._actions = bytearray()  # this round's
+        self._events = b""  # the log's rows of this round
         self._has_past = True
         self._open_log()
 
     def _open_log(self) -> None:
         self._log = np.zeros(1, LOG)
         self._log_bytes = self._log.view(np.uint8).data
+        if self._chance:
+            self._feed_chance()
 
     def _begin(self, setup: Setup, seed: int, deals: tuple[Deal, ...], chance: tuple[int, ...] = ()) -> None:
         self._adopt(setup, setup.new_states(1))
         self._set_deals, self._chance = deals, chance
-        self._events.append(b"")
         self._feed_chance()
         dealer = deals[0].dealer if deals else NOBODY
         self._store_events(
@@ -95,15 +108,17 @@ class Game(Position):
 
     def _feed_chance(self) -> None:
         """Hand the engine the recorded chance outcomes that are left."""
-        outcomes = self._chance[:CAPACITY]
+        outcomes = self._chance[self._chance_used : self._chance_used + CAPACITY]
         self._log["outcomes"][0, : len(outcomes)] = outcomes
         self._log["fed"] = len(outcomes)
 
     def _store_events(self, written: int) -> None:
         """Store the events that the engine has just reported."""
-        self._events[-1] += self._log_bytes[: written * logged.EVENT_BYTES]
+        self._events += self._log_bytes[: written * logged.EVENT_BYTES]
         if self._chance:
-            self._chance = self._chance[self._log["used"].item() :]
+            self._chance_used += self._log["used"].item()
+            if self._chance_used >= len(self._chance):
+                self._chance, self._chance_used = (), 0
             self._feed_chance()
 
     def _deal(self) -> None:
@@ -116,7 +131,7 @@ class Game(Position):
                 self._states, self._setup.compiled_rules, np.frombuffer(deal.deck, np.uint8), self._log
             )
         )
-        self._dealt.append(Deal(self.dealer, self._states["deck"].tobytes()))
+        self._round_deal = Deal(self.dealer, self._states["deck"].tobytes())
 
     def _play(self, action: object) -> tuple[int, int]:
         """Carry out an action without dealing the next round. Returns the status and the next mover."""
@@ -147,8 +162,17 @@ class Game(Position):
         return ended
 
     def _deal_next_round(self) -> None:
-        self._events.append(b"")
+        self._past, self._actions, self._events = self._this_round(), bytearray(), b""
         self._deal()
+
+    def _this_round(self) -> _Round:
+        return _Round(self._past, self._round_deal, self._events, bytes(self._actions), self.action_count)
+
+    def _all_rounds(self) -> list[_Round]:
+        rounds = [self._this_round()]
+        while earlier := rounds[-1].earlier:
+            rounds.append(earlier)
+        return rounds[::-1]
 
     def last_rewards(self, for_win: bool) -> list[float]:
         """What each seat is paid for the step that has just ended a round."""
@@ -166,21 +190,26 @@ class Game(Position):
     @property
     def event_rows(self) -> Sequence[bytes]:
         """By round, the rows of the engine's log: every seat's events, and the chance outcomes."""
-        return self._events
+        return [one.events for one in self._all_rounds()]
 
     @property
     def round_event_rows(self) -> bytes:
         """The rows of this round's events, without the chance outcomes."""
-        return logged.without_chance(self._events[-1])
+        return logged.without_chance(self._events)
 
     @property
     def dealt(self) -> Sequence[Deal]:
         """The deals so far."""
-        return self._dealt
+        return [one.deal for one in self._all_rounds() if one.deal]
 
     @property
     def actions_played(self) -> Sequence[int]:
-        return self._actions
+        return bytearray().join(one.actions for one in self._all_rounds())
+
+    @property
+    def action_count(self) -> int:
+        """The length of `actions_played`, without going through the rounds."""
+        return len(self._actions) + (self._past.actions_so_far if self._past else 0)
 
     @property
     def dealer_was_drawn(self) -> bool:
@@ -208,16 +237,17 @@ class Game(Position):
 
     def step(self, action: int) -> None:
         """Play the mover's action. An illegal one raises a ValueError and changes nothing."""
-        self.advance(action)
+        if self._play(action)[0] == ROUND_OVER:
+            self._deal_next_round()
 
     def view(self, seat: int) -> View:
         """A snapshot of what a seat may know."""
         setup = self._setup
-        return view_of(setup, self._states, setup.check_seat(seat), self._events[-1])
+        return view_of(setup, self._states, setup.check_seat(seat), self._events)
 
     def events(self, seat: int) -> tuple[logged.Event, ...]:
         """The whole match's events as a seat saw them."""
-        rows = logged.seen_by(self._setup.check_seat(seat), b"".join(self._events))
+        rows = logged.seen_by(self._setup.check_seat(seat), b"".join(self.event_rows))
         return self._setup.read_events(rows)
 
     def record(self) -> "Record":
@@ -230,17 +260,37 @@ class Game(Position):
         """An independent copy that goes on exactly as this match would."""
         return copy.copy(self)
 
+    def __copy__(self) -> Self:
+        twin = type(self).__new__(type(self))
+        vars(twin).update(vars(self))
+        twin._states = self._setup.states_from_bytes(self._states.tobytes())
+        twin._actions = self._actions[:]
+        twin._open_log()
+        return twin
+
     def __getstate__(self) -> dict[str, Any]:
-        state = {name: value for name, value in vars(self).items() if not name.startswith("_log")}
-        return state | {"_states": self._states.tobytes()}
+        """The past as flat lists: pickle would follow a long chain of rounds beyond the recursion limit."""
+        unstored = "_log", "_log_bytes", "_past", "_round_deal", "_chance_used"
+        return {name: value for name, value in vars(self).items() if name not in unstored} | {
+            "_states": self._states.tobytes(),
+            "_chance": self._chance[self._chance_used :],
+            "_dealt": self.dealt,
+            "_actions": self.actions_played,
+            "_events": self.event_rows,
+        }
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state)
         self._states = self._setup.states_from_bytes(state["_states"])
-        self._dealt, self._actions, self._events = self._dealt[:], self._actions[:], self._events[:]
+        dealt, actions = vars(self).pop("_dealt"), bytes(state["_actions"])
+        *earlier, (self._round_deal, self._events) = zip(
+            [None] * (len(state["_events"]) - len(dealt)) + dealt, state["_events"], strict=True
+        )
+        self._past, self._actions, self._chance_used = None, bytearray(actions), 0
+        for deal, events in earlier:  # the stored actions are not parted by round, so the first holds all
+            self._past = _Round(self._past, deal, events, bytes(self._actions), len(actions))
+            self._actions.clear()
         self._open_log()
-        if self._chance:
-            self._feed_chance()
 
     def __repr__(self) -> str:
         return f"<Game of {self.name}: round {self.round}, phase {self.phase}, scores {self.scores}>"

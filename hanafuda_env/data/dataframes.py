@@ -1,5 +1,6 @@
 """Records as pandas DataFrames of decisions and of rounds. See docs/reference/analysis.md."""
 
+import functools
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
@@ -59,6 +60,10 @@ class _Match:
     def finished_rounds(self) -> int:
         return self.last.round + self.last.is_over
 
+    @functools.cached_property
+    def _event_rows(self) -> Sequence[bytes]:
+        return self.last.event_rows
+
     def _agent(self, seat: int) -> str | None:
         names = self.record.info.get("agents")
         if isinstance(names, list | tuple) and len(names) == self.last.players:
@@ -82,7 +87,7 @@ class _Match:
             return [(None,) * (len(own.round_columns) + len(_RESULTS))] * last.players
         before, final = self.openings[round].scores, last.scores
         after = self.openings[round + 1].scores if round + 1 < len(self.openings) else final
-        happened = setup.read_events(events.without_chance(last.event_rows[round]))
+        happened = setup.read_events(events.without_chance(self._event_rows[round]))
         return [
             (
                 *own.round(happened, seat),
@@ -144,8 +149,8 @@ def round_table(records: Records) -> "pandas.DataFrame":
             for _ in match.decisions():
                 pass
             keys = builder.keys(number, match)
-        for round, opening in enumerate(match.openings[: match.finished_rounds]):
-            dealt = write_deal(opening.setup, opening.dealt[-1])
+        for round, deal in enumerate(match.last.dealt[: match.finished_rounds]):
+            dealt = write_deal(match.last.setup, deal)
             by_seat = zip(match.contexts(round), dealt["hands"], match.results(round), strict=True)
             field = tuple(sorted(dealt.get("field", ())))
             builder.rows += [(*keys, *context, tuple(hand), field, *own) for context, hand, own in by_seat]

@@ -157,6 +157,6 @@ class Matches:
         game = self._games.get(row)
         if game is None or game.read_field("seed") != seed:
             game = self._games[row] = Game.from_setup(self.setup, seed)
-        for action in self.moves[row, len(game.actions_played) : self.lengths[row]].tolist():
+        for action in self.moves[row, game.action_count : self.lengths[row]].tolist():
             game.step(action)
         return game

@@ -64,11 +64,12 @@ class RecalledMatch:
 
     def step(self, action: int) -> None:
         game = self.game
-        hands, rounds = game.read_by_seat("hands"), len(game.event_rows)
-        self.player = game.advance(action)[1]
+        hands = game.read_by_seat("hands")
+        ended = game.step_to_round_end(action)
+        self.player = game.mover
         self._texts.clear()
-        if len(game.event_rows) > rounds:
-            self._past += (_EndedRound(game.event_rows[-2], hands),)
+        if ended and not game.is_over:
+            self._past += (_EndedRound(ended.round_event_rows, hands),)
 
     def recalled_by(self, seat: int) -> str:
         if seat not in self._texts:
@@ -79,7 +80,7 @@ class RecalledMatch:
         game, setup = self.game, self.game.setup
         seat = setup.check_seat(seat)
         past = [ended.text(setup, seat) for ended in self._past]
-        present = _round_as_text(setup, seat, game.event_rows[-1], game.read_by_seat("hands")[seat])
+        present = _round_as_text(setup, seat, game.round_event_rows, game.read_by_seat("hands")[seat])
         phase = f", phase {game.phase}" if game.player == seat else ""  # another's may be its secret
         standing = f"round {game.round}, scores {list(game.scores)}{phase}, to move {game.player}"
         return "\n".join([f"seat {seat}", *past, present, standing])

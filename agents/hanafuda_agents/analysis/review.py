@@ -105,7 +105,7 @@ class Review:
 
 def _moves(record: Record) -> Iterator[Move]:
     turn, before = 0, None
-    for index, (game, action) in enumerate(zip(record.replay(), record.actions, strict=False)):
+    for index, (game, action) in enumerate(zip(record.replay_in_place(), record.actions, strict=False)):
         view = game.view(game.mover)
         if before is not None:
             turn = 0 if view.round != before.round else turn + (view.seat != before.seat)

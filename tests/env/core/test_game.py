@@ -2,6 +2,7 @@
 
 import copy
 import pickle
+import tracemalloc
 
 import pytest
 
@@ -77,3 +78,30 @@ def test_the_score_events_add_up_to_the_scores(setup):
         if event.kind == "score":
             scores[event.seat] += event.points
     assert tuple(scores) == game.scores
+
+
+def test_a_clone_takes_no_more_memory_late_in_a_long_match():
+    def size_of_clones(game):
+        tracemalloc.start()
+        clones = [game.clone() for _ in range(20)]
+        size = tracemalloc.get_traced_memory()[0]
+        tracemalloc.stop()
+        return size / len(clones)
+
+    short, long = (play_out(Game(rounds=rounds, seed=0)) for rounds in (2, 1500))
+    assert size_of_clones(long) < 1.2 * size_of_clones(short)
+    assert (
+        pickle.loads(pickle.dumps(long)).record() == long.record()
+    )  # more rounds than Python's recursion limit
+
+
+@pytest.mark.parametrize("copier", COPIERS, ids=["clone", "copy", "deepcopy", "pickle"])
+def test_a_copy_in_a_later_round_keeps_the_whole_past(copier):
+    record = play_out(Game(rounds=4, seed=0)).record()
+    replayed = next(game for game in record.replay() if game.round == 2)
+    world = next(game for game in positions(Game(rounds=4, seed=0).view(0).sample(0)) if game.round == 2)
+    for game in replayed, world:
+        twin = play_out(copier(copier(game)))
+        play_out(game)
+        assert (twin.events(0), twin.dealt) == (game.events(0), game.dealt)
+        assert (twin.actions_played, twin.action_count) == (game.actions_played, len(game.actions_played))

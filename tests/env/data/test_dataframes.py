@@ -3,6 +3,7 @@
 import dataclasses
 import re
 import sys
+import tracemalloc
 from pathlib import Path
 
 import pandas as pd
@@ -146,3 +147,16 @@ def test_the_manual_describes_every_column():
     records = [matches(1, game=game, rounds=1) for game in GAMES]
     columns = {name for one in records for name in (*decision_table(one, positions=True), *round_table(one))}
     assert set(re.findall(r"`(\w+)`", "".join(cells))) == columns
+
+
+def test_the_memory_of_positions_grows_in_step_with_the_rounds():
+    def bytes_a_row(rounds):
+        record = play_out(Game(rounds=rounds, seed=0)).record()
+        tracemalloc.start()
+        table = decision_table(record, phase="decide", positions=True)
+        size = tracemalloc.get_traced_memory()[0]
+        tracemalloc.stop()
+        return size / len(table)
+
+    bytes_a_row(10)  # loads what is loaded once
+    assert bytes_a_row(300) < 1.15 * bytes_a_row(30)
