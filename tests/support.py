@@ -1,8 +1,12 @@
 """Helpers for the tests of every package."""
 
 import contextlib
+import copy
 import dataclasses
+import multiprocessing
+import pickle
 import random
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -47,6 +51,25 @@ every_setup_and_toy = pytest.mark.parametrize("setup", [*SETUPS, TOY_SETUP], ids
 every_game_and_toy = pytest.mark.parametrize("setup", [*DEFAULT_SETUPS, TOY_SETUP], ids=setup_id)
 every_game = pytest.mark.parametrize("setup", DEFAULT_SETUPS, ids=setup_id)  # for what is slow
 every_koikoi_preset = pytest.mark.parametrize("setup", KOIKOI_SETUPS, ids=setup_id)
+every_copier = pytest.mark.parametrize(
+    "copier", [copy.deepcopy, lambda thing: pickle.loads(pickle.dumps(thing))], ids=["deepcopy", "pickle"]
+)
+needs_fork = pytest.mark.skipif(sys.platform != "linux", reason="only Linux forks safely")
+
+
+def in_a_fork(function):
+    """What a function returns in a forked child. A child that hangs or raises fails the test."""
+    context = multiprocessing.get_context("fork")
+    receiver, sender = context.Pipe(duplex=False)
+    child = context.Process(target=lambda: sender.send(function()))
+    child.start()
+    sender.close()
+    try:
+        assert receiver.poll(120), "The child hangs."
+        return receiver.recv()
+    finally:
+        child.kill()
+        child.join()
 
 
 def set_deal(hand0=(), hand1=(), field=(), stock=(), *, bottom=(), dealer=0, seed=0):

@@ -7,6 +7,7 @@ from hanafuda_agents.analysis.actions import analyse
 from hanafuda_agents.analysis.estimates import estimate
 from hanafuda_agents.analysis.playouts import playouts
 from hanafuda_agents.analysis.selfplay import self_play
+from hanafuda_agents.jobs.forking import make_torch_safe_to_fork as _make_torch_safe_to_fork
 from hanafuda_agents.loading import load
 from hanafuda_agents.networks.public import network, save
 from hanafuda_agents.tournament.arena import arena
@@ -24,6 +25,8 @@ __all__ = [
     "save",
     "self_play",
 ]
+
+_make_torch_safe_to_fork()
 
 for _name, _id in _GAMES.items():
     gymnasium.register(

@@ -1,6 +1,6 @@
 """A thread pool that splits the rows of a batch. Kernels release the GIL, so the threads run side by side."""
 
-import functools
+import os
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, wait
 from typing import Any
@@ -15,13 +15,16 @@ class ThreadPool:
 
     def __init__(self, threads: int, rows: int) -> None:
         self._threads, self._rows = min(threads, rows), rows
+        self._executors: dict[int, ThreadPoolExecutor] = {}  # by process id: a fork leaves threads behind
 
     def __reduce__(self) -> tuple[Any, ...]:
         return ThreadPool, (self._threads, self._rows)
 
-    @functools.cached_property
+    @property
     def _executor(self) -> ThreadPoolExecutor:
-        return ThreadPoolExecutor(self._threads - 1, "hanafuda-batch")
+        if os.getpid() not in self._executors:
+            self._executors = {os.getpid(): ThreadPoolExecutor(self._threads - 1, "hanafuda-batch")}
+        return self._executors[os.getpid()]
 
     def run(self, job: Job) -> None:
         """Call `job` on slices that cover the rows once. There are many, so a faster thread takes more."""
@@ -53,5 +56,5 @@ class ThreadPool:
             other.result()
 
     def close(self) -> None:
-        if "_executor" in vars(self):
-            vars(self).pop("_executor").shutdown()
+        if executor := self._executors.pop(os.getpid(), None):
+            executor.shutdown()
