@@ -1,8 +1,10 @@
 """A setup as an OpenSpiel game: its type, its parameters and its observers."""
 
 import functools
+import re
 from collections.abc import Mapping
 from typing import Any
+from urllib.parse import quote, unquote
 
 import pyspiel
 
@@ -11,6 +13,21 @@ from hanafuda_env.core.setup import Setup, make_setup
 from hanafuda_env.openspiel.observers import PresentObserver, RecallObserver
 from hanafuda_env.openspiel.states import BYTE_VALUES, SEED_BYTES, SpielState
 from hanafuda_env.support.errors import HanafudaError, brief
+from hanafuda_env.support.files import is_file
+
+# What a game's string cannot hold as a text: its own punctuation, and what it reads as a number or a switch.
+_MISREAD = re.compile(r"[=,()|\n]|^([-+.\d]+|[Tt]rue|[Ff]alse)$")
+
+
+def _escaped(rules: str) -> str:
+    """A path that OpenSpiel can read back from a game's string, percent-encoded if it must be."""
+    if not _MISREAD.search(rules):
+        return rules
+    return quote(rules) if quote(rules) != rules else f"%{ord(rules[0]):02X}{rules[1:]}"
+
+
+def _unescaped(rules: str) -> str:
+    return rules if is_file(rules) else unquote(rules)
 
 
 @functools.cache
@@ -44,7 +61,9 @@ class SpielGame(pyspiel.Game):
 
     def __init__(self, name: str, params: Mapping[str, Any], setup: Setup | None = None) -> None:
         given = _game_type(name).parameter_specification | dict(params)
-        setup = setup or make_setup(name, given["rules"], given["players"], given["rounds"] or None)
+        setup = setup or make_setup(
+            name, _unescaped(given["rules"]), given["players"], given["rounds"] or None
+        )
         setup.layouts(given["version"])
         info = pyspiel.GameInfo(
             num_distinct_actions=setup.spec.num_actions,
@@ -55,7 +74,7 @@ class SpielGame(pyspiel.Game):
             utility_sum=0.0,
             max_game_length=setup.rounds * setup.spec.max_decisions(setup.rules),
         )
-        super().__init__(_game_type(name), info, given)
+        super().__init__(_game_type(name), info, given | {"rules": _escaped(given["rules"])})
         self._setup, self._version = setup, given["version"]
 
     @property
@@ -71,13 +90,16 @@ class SpielGame(pyspiel.Game):
     def max_chance_nodes_in_history(self) -> int:
         return SEED_BYTES
 
-    def make_py_observer(self, kind: Any = None, params: Any = None) -> PresentObserver | RecallObserver:
+    def make_py_observer(
+        self, kind: Any = None, params: Any = None
+    ) -> PresentObserver | RecallObserver | None:
+        """None, as OpenSpiel expects, unless `kind` is the public information with one player's own."""
         if isinstance(kind, Mapping):  # without a kind, OpenSpiel's C++ passes the parameters first
             kind, params = None, kind
         if params:
             raise HanafudaError(f"An observer takes no parameters, not {brief(params)}.")
         if kind and not (kind.public_info and kind.private_info == pyspiel.PrivateInfoType.SINGLE_PLAYER):
-            raise HanafudaError("An observer shows the public information together with one player's own.")
+            return None
         if kind and kind.perfect_recall:
             return RecallObserver()
         return PresentObserver(self._setup.layouts(self._version)[0], self._version)

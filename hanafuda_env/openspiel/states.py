@@ -20,6 +20,10 @@ _CHANCE, _TERMINAL = int(pyspiel.PlayerId.CHANCE), int(pyspiel.PlayerId.TERMINAL
 _OUTCOMES = tuple((value, 1 / BYTE_VALUES) for value in range(BYTE_VALUES))
 
 
+def _deserialised(game: Any, text: str) -> Any:
+    return game.deserialize_state(text)
+
+
 class SpielState(pyspiel.State):
     """OpenSpiel clones a state by a deep copy of each attribute, and serialises it by pickling them."""
 
@@ -28,6 +32,10 @@ class SpielState(pyspiel.State):
         self._setup = game.setup
         self._seed = b""  # the bytes drawn so far, the lowest first
         self._match = match
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """With the rules themselves. OpenSpiel's own pickle has only the name of their file."""
+        return _deserialised, (self.get_game(), self.serialize())
 
     @property
     def match(self) -> RecalledMatch | None:

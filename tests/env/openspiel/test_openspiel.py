@@ -11,12 +11,14 @@ import numpy as np
 import pyspiel
 import pytest
 from open_spiel.python import rl_environment
+from open_spiel.python.algorithms.generate_playthrough import playthrough
 from open_spiel.python.observation import make_observation
 
 import hanafuda_env
 import hanafuda_env.openspiel
 from hanafuda_env import Game, HanafudaError
 from hanafuda_env.core.registry import GAMES
+from hanafuda_env.openspiel.games import game_of
 from hanafuda_env.openspiel.recall import RecalledMatch
 from hanafuda_env.openspiel.states import SpielState
 from tests.support import (
@@ -253,10 +255,34 @@ def test_a_bad_action_is_refused_and_changes_nothing():
     assert (whole(state), state.history(), fresh.history()) == (*before, [])
 
 
-def test_an_observer_of_another_kind_is_refused():
+def test_an_observer_of_another_kind_is_none():
     public = pyspiel.IIGObservationType(perfect_recall=False, private_info=pyspiel.PrivateInfoType.NONE)
-    with pytest.raises(HanafudaError, match="one player's own"):
-        make_observation(load(), public)
+    assert make_observation(load(), public) is None
+
+
+@pytest.mark.parametrize("name", GAMES)
+def test_openspiel_writes_a_playthrough(name):
+    text = playthrough(f"hanafuda_{name}(rounds=1)", None, seed=0)
+    assert "InformationStateString(0)" in text and "IsTerminal() = True" in text
+
+
+@pytest.mark.parametrize("name", ["double=7.toml", "a,b (100%).toml", "a%3Db.toml", "7", "true"])
+def test_a_state_is_stored_whatever_its_rules_file_is_named(name, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / name).write_text("rounds = 3\n")
+    game = load(rules=name, rounds=0)
+    state = next(itertools.islice(states(game), 5, None))
+    _, read = pyspiel.deserialize_game_and_state(pyspiel.serialize_game_and_state(game, state))
+    stored = pickle.dumps(state)
+    (tmp_path / name).unlink()
+    for twin in read, pickle.loads(stored), copy.deepcopy(state):
+        assert (whole(twin), twin.history(), twin.to_game().rounds) == (whole(state), state.history(), 3)
+        assert str(twin.get_game()) == str(game)
+
+
+def test_a_state_whose_rules_are_an_object_can_be_pickled():
+    state = dealt(game_of(Game(rules=hanafuda_env.rules("koikoi", loser_pays=False)).setup))
+    assert whole(pickle.loads(pickle.dumps(state))) == whole(state)
 
 
 def test_a_program_that_imports_the_adapter_ends_cleanly_and_without_torch():
