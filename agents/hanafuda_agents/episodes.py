@@ -9,13 +9,23 @@ from numpy.typing import NDArray
 from hanafuda_agents.loading import load
 from hanafuda_env import HanafudaError, View
 from hanafuda_env.core.rules import RulesLike
-from hanafuda_env.core.setup import make_setup, pays_for_win
+from hanafuda_env.core.setup import Setup, make_setup, pays_for_win
 from hanafuda_env.engine.state import CUT_OFF
 from hanafuda_env.envs.matches import Matches, Rows
 from hanafuda_env.support.errors import brief, one_of
 from hanafuda_env.support.seeds import derive_seed, resolve_seed
 
 Flags = NDArray[np.bool_]
+
+BAD_ROUND = 30  # in units of lead: random play against `easy` loses more in at most about one round of ten
+
+
+def _bad_match_loss(setup: Setup) -> int:
+    """The points lost by losing every round badly.
+
+    The worst possible match is no guide: Go-Stop's costs billions, which ruins any normalising of rewards.
+    """
+    return setup.rounds * min(BAD_ROUND * setup.spec.lead_unit, setup.spec.max_points(setup.rules))
 
 
 class Episodes:
@@ -41,8 +51,7 @@ class Episodes:
         self._fixed_seat = None if seat is None else setup.check_seat(seat)
         self._raises = one_of("on_illegal", on_illegal, ("end", "raise")) == "raise"
         if illegal_reward is None:
-            # Below the worst that the rest of any match can pay, so that quitting never pays.
-            illegal_reward = -2 if self._for_win else -1 - setup.rounds * setup.spec.max_points(setup.rules)
+            illegal_reward = -2 if self._for_win else -1 - _bad_match_loss(setup)
         elif (
             type(illegal_reward) is bool
             or not isinstance(illegal_reward, int | float | np.number)
@@ -52,7 +61,7 @@ class Episodes:
         self._illegal_reward = float(illegal_reward)
         self._opponent = load(opponent)
         self._opponent.prepare_for_setup(setup)
-        self._seed, self._episodes = resolve_seed(None), 0
+        self._seed, self._episodes = 0, 0
         self._matches: Matches | None = None
         self._seats = np.zeros(size, np.int64)
         self._owed = np.zeros(size)  # paid since the learner's last step
@@ -66,9 +75,9 @@ class Episodes:
 
     def reset(self, seed: int | None, rows: Rows | None = None) -> None:
         """Start new episodes in `rows`, by default in all."""
-        if seed is not None:
-            self._seed, self._episodes = seed, 0
-            self._opponent.reseed(derive_seed(seed, "opponent"))
+        if seed is not None or self._matches is None:  # drawn this late, so that copies deal differently
+            self._seed, self._episodes = resolve_seed(seed), 0
+            self._opponent.reseed(derive_seed(self._seed, "opponent"))
         self._matches = self._matches or Matches(self.setup, [0] * len(self._seats))
         self._restart(self._matches.rows if rows is None else rows)
 

@@ -22,7 +22,7 @@ Observation = NDArray[np.float32] | dict[str, NDArray[Any]]
 Info = dict[str, Any]
 
 _METADATA = {"render_modes": list(RENDER_MODES), "render_fps": RENDER_FPS}
-_AUTORESET_MODES = AutoresetMode.NEXT_STEP, AutoresetMode.DISABLED
+_SET_BY_USER = -1  # Gymnasium's `np_random_seed` once `np_random` has been assigned
 
 
 def _new_episodes(size: int, options: dict[str, Any], *others: str) -> Episodes:
@@ -51,11 +51,23 @@ def _check_reset(seed: int | None, options: Info | None, *refused: str) -> int |
     return None if seed is None else resolve_seed(seed)
 
 
+def _seed_of_deals(env: "GymEnv | GymVectorEnv", seed: int | None) -> int | None:
+    """The seed given to `reset`, or else one from a generator that the user has put in `np_random`."""
+    if seed is None and env.np_random_seed == _SET_BY_USER:
+        return int.from_bytes(env.np_random.bytes(8), "little")
+    return seed
+
+
+def _with_presence(info: Info, present: NDArray[np.bool_]) -> Info:
+    """A vector's info has a mask `_key` of the environments that gave each `key`."""
+    return info | {f"_{key}": present.copy() for key in info}
+
+
 def _autoreset_mode(given: object) -> AutoresetMode:
-    for mode in _AUTORESET_MODES:
+    for mode in AutoresetMode:
         if given is mode or (isinstance(given, str) and given == mode.value):
             return mode
-    raise unknown("autoreset_mode", getattr(given, "value", given), [mode.value for mode in _AUTORESET_MODES])
+    raise unknown("autoreset_mode", getattr(given, "value", given), [mode.value for mode in AutoresetMode])
 
 
 class GymEnv(gymnasium.Env[Observation, Any]):
@@ -86,7 +98,7 @@ class GymEnv(gymnasium.Env[Observation, Any]):
     def reset(self, *, seed: int | None = None, options: Info | None = None) -> tuple[Observation, Info]:
         seed = _check_reset(seed, options, "deals", "reset_mask")
         super().reset(seed=seed)
-        self._duels.reset(seed)
+        self._duels.reset(_seed_of_deals(self, seed))
         return self._present()
 
     def step(self, action: Any) -> tuple[Observation, float, bool, bool, Info]:
@@ -110,8 +122,8 @@ class GymEnv(gymnasium.Env[Observation, Any]):
 class GymVectorEnv(VectorEnv[Observation, Any, NDArray[Any]]):
     """All matches in one array, with the opponent's decisions batched.
 
-    The step after an episode's last one ignores its action and starts the next episode. With autoreset
-    disabled, the caller starts it instead, by `reset(options={"reset_mask": ended})`.
+    By default, the step after an episode's last one ignores its action and starts the next episode. With
+    "SameStep" the last step starts it, and with "Disabled" the caller, by a reset with a `reset_mask`.
     """
 
     metadata = {**_METADATA, "autoreset_mode": AutoresetMode.NEXT_STEP}  # noqa: RUF012 (Gymnasium's attribute)
@@ -144,15 +156,28 @@ class GymVectorEnv(VectorEnv[Observation, Any, NDArray[Any]]):
         observation, info = self._observe()
         if self.render_mode == "human":
             render_as("human", self._duels.view(0))
-        present = {f"_{key}": np.ones(self.num_envs, np.bool_) for key in info}
-        return _observation(observation, info, self._with_mask), info | present
+        everyone = np.ones(self.num_envs, np.bool_)
+        return _observation(observation, info, self._with_mask), _with_presence(info, everyone)
+
+    def _restart_ended(self) -> Info:
+        """Start the ended episodes anew, and return how they ended, as SyncVectorEnv does."""
+        ended = self._duels.ended.copy()
+        observation, info = self._duels.observe()
+        final = np.full(self.num_envs, None, object)
+        for row in np.flatnonzero(ended):
+            own = {"action_mask": info["action_mask"][row]}
+            final[row] = _observation(observation[row].copy(), own, self._with_mask)
+        for values in info.values():
+            values[~ended] = 0
+        self._duels.reset(None, np.flatnonzero(ended))
+        return _with_presence({"final_obs": final, "final_info": _with_presence(info, ended)}, ended)
 
     def reset(self, *, seed: int | None = None, options: Info | None = None) -> tuple[Observation, Info]:
         seed = _check_reset(seed, options, "deals")
         chosen = options.get("reset_mask") if options else None
         rows = None if chosen is None else self._rows_of(chosen)
         super().reset(seed=seed)
-        self._duels.reset(seed, rows)
+        self._duels.reset(_seed_of_deals(self, seed), rows)
         return self._present()
 
     def _rows_of(self, mask: object) -> Rows:
@@ -171,8 +196,10 @@ class GymVectorEnv(VectorEnv[Observation, Any, NDArray[Any]]):
                 'with autoreset disabled, call reset(options={"reset_mask": ended}).'
             )
         rewards, terminated, truncated = self._duels.step(as_actions(actions, self.num_envs))
+        restarts = self.autoreset_mode is AutoresetMode.SAME_STEP and self._duels.ended.any()
+        final = self._restart_ended() if restarts else {}
         observation, info = self._present()
-        return observation, rewards, terminated, truncated, info
+        return observation, rewards, terminated, truncated, info | final
 
     def action_masks(self) -> NDArray[np.bool_]:
         return self._observe()[1]["action_mask"].astype(np.bool_)

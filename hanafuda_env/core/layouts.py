@@ -1,5 +1,7 @@
 """Index tables of observation tensors, with access by name."""
 
+import math
+import re
 from collections import namedtuple
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
@@ -9,10 +11,8 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from hanafuda_env.cards import DECK
-from hanafuda_env.engine.afterstates import COLUMNS
+from hanafuda_env.engine.afterstates import COLUMNS, GAIN_CAP, LEAD_CAP, ROUNDS_CAP
 from hanafuda_env.support.errors import HanafudaError, unknown
-
-_UNBOUNDED = 2.0**44  # beyond any score that the limits on rules and rounds allow
 
 
 @dataclass(frozen=True)
@@ -40,11 +40,21 @@ class Codebook:
         """By column, the code of its pattern 0."""
         return np.cumsum([0] * (len(COLUMNS) + 1) + [code.patterns for code in self.codes[:-1]])
 
-    def field(self) -> "Field":
+    def field(self, num_actions: int) -> "Field":
         meaning = "where each legal action leads; unused rows are 0, as are all of a seat that waits"
-        size, bound = self.most_rows * self.width, self.size
+        shared = {
+            "action": num_actions - 1,
+            "lead": LEAD_CAP,
+            "rounds": ROUNDS_CAP,
+            "deals": 1,
+            "gain": GAIN_CAP,
+        }
+        last_codes = np.cumsum([code.patterns for code in self.codes]) - 1
+        names = self.columns()._fields
+        low = tuple(-shared[name] if name in ("lead", "gain") else 0 for name in names)
+        high = *(shared[name] for name in COLUMNS), *last_codes.tolist()
         return Field(
-            "afterstates", "rows", size, meaning, low=-bound, high=bound, choices=self.columns()._fields
+            "afterstates", "rows", self.most_rows * self.width, meaning, low=low, high=high, choices=names
         )
 
     def __str__(self) -> str:
@@ -68,8 +78,8 @@ class Field:
     size: int
     meaning: str
     scale: int = 1  # the tensor holds the value divided by this
-    low: float = 0
-    high: float = 1
+    low: float | tuple[float, ...] = 0  # rows have one for each column
+    high: float | tuple[float, ...] = 1
     choices: tuple[Any, ...] = ()
 
     @property
@@ -125,7 +135,8 @@ def switch(name: str, meaning: str) -> Field:
     return Field(name, "switch", 1, meaning)
 
 
-def number(name: str, scale: int, meaning: str, high: float = _UNBOUNDED, signed: bool = False) -> Field:
+def number(name: str, scale: int, meaning: str, high: float = math.inf, signed: bool = False) -> Field:
+    """Give `high` only if play comes near it. A loose bound flattens a field that is rescaled by it."""
     return Field(name, "number", 1, meaning, scale, -high / scale if signed else 0, high / scale)
 
 
@@ -167,10 +178,18 @@ class Layout(Mapping[str, slice]):
         return namedtuple("Starts", self._slices)(*(where.start for where in self._slices.values()))
 
     def bounds(self) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
-        sizes = [field.size for field in self.fields]
-        low = np.repeat([field.low for field in self.fields], sizes).astype(np.float32)
-        high = np.repeat([field.high for field in self.fields], sizes).astype(np.float32)
-        return low, high
+        low = np.concatenate([np.resize(field.low, field.size) for field in self.fields])
+        high = np.concatenate([np.resize(field.high, field.size) for field in self.fields])
+        return low.astype(np.float32), high.astype(np.float32)
+
+    def with_highs(self, **highs: int) -> "Layout":
+        """With these unscaled upper bounds, by a field's name. They hold for the opponents' fields too."""
+
+        def bounded(field: Field) -> Field:
+            name = re.sub(r"^opponent_\d+_", "", field.name)
+            return replace(field, high=highs[name] / field.scale) if name in highs else field
+
+        return Layout(*map(bounded, self.fields))
 
     def __str__(self) -> str:
         """The index table, in Markdown."""

@@ -98,7 +98,7 @@ def _observation_versions(spec: GameSpec, players: int) -> Sequence[tuple[Layout
     plain, with_hidden = spec.layouts(players)
     if spec.codebook is None:
         return [(plain, with_hidden)]
-    return [(plain, with_hidden), (Layout(*plain.fields, spec.codebook.field()), with_hidden)]
+    return [(plain, with_hidden), (Layout(*plain.fields, spec.codebook.field(spec.num_actions)), with_hidden)]
 
 
 def _checked(rules: Rules) -> Rules:

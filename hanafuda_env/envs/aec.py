@@ -41,7 +41,7 @@ class HanafudaEnv(AECEnv[str, Observation, int | None]):
         layout, full_layout = setup.layouts(version)
         self._sizes = layout.size, setup.spec.num_actions
         self._game: Game | None = None
-        self._seed = resolve_seed(None)
+        self._seed = 0  # the first reset sets it, so that copies made before then deal differently
         self._paid = False
         self.render_mode = check_render_mode(render_mode)
         self.metadata = {
@@ -82,7 +82,8 @@ class HanafudaEnv(AECEnv[str, Observation, int | None]):
             raise HanafudaError(f"options is a dictionary, not {brief(options)}.")
         given = options.get("deals") if options else None
         deals = () if given is None else read_deals(self._setup, given)
-        self._seed = derive_seed(self._seed, "next") if seed is None else resolve_seed(seed)
+        goes_on = seed is None and self._game is not None
+        self._seed = derive_seed(self._seed, "next") if goes_on else resolve_seed(seed)
         self._game = Game.from_setup(self._setup, self._seed, deals)
         self.agents = self.possible_agents[:]
         self.rewards = dict.fromkeys(self.agents, 0.0)

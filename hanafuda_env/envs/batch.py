@@ -23,6 +23,8 @@ MAX_THREADS = 256
 class Batch:
     """Made by `hanafuda_env.vector`."""
 
+    _awaits_seed = False  # it has no seed from the user, and was never reset or stepped
+
     def __init__(
         self,
         game: str = "koikoi",
@@ -45,7 +47,7 @@ class Batch:
         self._crew = ThreadPool(whole("threads", threads, 1, MAX_THREADS), self._size)
         self._copy = flag("copy", copy)
         self.render_mode = check_render_mode(render_mode)
-        self._seed = resolve_seed(seed)
+        self._seed, self._awaits_seed = resolve_seed(seed), seed is None
         self._resets = self._draws = 0
         self._matches = Matches(setup, self._first_seeds())
         self._as_dealt = True  # so the first reset need not deal the same matches again
@@ -94,14 +96,14 @@ class Batch:
 
     def reset(self, seed: int | None = None) -> Step:
         """Start a new match in every environment: from `seed`, or the next from the last seed."""
-        if seed is not None:
+        if seed is not None or self._awaits_seed:  # drawn this late, so that copies deal differently
             before, self._seed = self._seed, resolve_seed(seed)
             self._as_dealt &= self._seed == before
             self._resets = self._draws = 0
         if not self._as_dealt:
             matches, seeds = self._matches, self._first_seeds()
             self._thread_pool.run(lambda part: matches.restart(matches.rows[part], seeds[part]))
-        self._as_dealt = False
+        self._as_dealt = self._awaits_seed = False
         self._resets += 1
         return self.current_step()
 
@@ -125,7 +127,7 @@ class Batch:
         self._check(checked)
         out = self._new_step() if self._copy else self._buffers
         matches.make_room()
-        self._as_dealt = False
+        self._as_dealt = self._awaits_seed = False
 
         def play(part: slice) -> None:
             arrays = tuple([array[part] for array in vars(out).values()])

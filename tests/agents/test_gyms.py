@@ -1,6 +1,8 @@
 import copy
 import pickle
+import re
 import warnings
+from pathlib import Path
 
 import gymnasium
 import numpy as np
@@ -8,10 +10,11 @@ import pytest
 from gymnasium.utils.env_checker import check_env, data_equivalence
 
 from hanafuda_agents.gyms import GymVectorEnv
-from hanafuda_env import HanafudaError
+from hanafuda_env import Game, HanafudaError
 from hanafuda_env.core.registry import GAMES
+from hanafuda_env.support.seeds import derive_seed
 from tests.agents.support import BOTS, Lowest, small_network
-from tests.support import every_setup, points_paid
+from tests.support import every_copier, every_game, every_setup, points_paid
 
 ID = "hanafuda_agents:KoiKoi-v0"
 
@@ -46,10 +49,17 @@ def episode(env):
     return rewards, info
 
 
-@every_setup
-def test_check_env_passes_without_a_warning(setup):
+def check_strictly(env):
     with warnings.catch_warnings(action="error"):
-        check_env(single(**setup).unwrapped, skip_render_check=True)
+        warnings.filterwarnings(
+            "ignore", ".*observation space m..imum value is -?infinity"
+        )  # as for CartPole
+        check_env(env.unwrapped, skip_render_check=True)
+
+
+@every_setup
+def test_check_env_warns_of_nothing_but_infinite_bounds(setup):
+    check_strictly(single(**setup))
 
 
 @pytest.mark.parametrize("opponent", [*BOTS, Lowest, small_network])
@@ -151,12 +161,27 @@ def test_an_illegal_action_ends_the_episode_with_its_reward_and_a_flag(action):
     assert not env.reset()[1]["illegal_action"]
 
 
-@pytest.mark.parametrize("reward", ["points", "win"])
-def test_by_default_an_illegal_action_pays_less_than_losing(reward):
-    env = single(reward=reward)
-    returns = [env.reset(seed=seed) and sum(episode(env)[0]) for seed in range(30)]
+@every_game
+@pytest.mark.parametrize("rounds", [1, 6])
+def test_by_default_an_illegal_action_costs_about_what_a_bad_match_does(setup, rounds):
+    envs = gymnasium.make_vec(f"hanafuda_agents:{GAMES[setup['game']]}", 200, rounds=rounds)
+    envs.reset(seed=0)
+    returns, playing = np.zeros(200), np.ones(200, bool)
+    rng = np.random.default_rng(0)
+    while playing.any():
+        mask = envs.action_masks()
+        _, rewards, terminated, truncated, _ = envs.step((mask * rng.random(mask.shape)).argmax(axis=1))
+        returns += rewards * playing
+        playing &= ~(terminated | truncated)
+    envs.reset(seed=0)
+    cost = np.median(envs.step([-1] * 200)[1])
+    assert 3 * returns.min() < cost < np.quantile(returns, 0.25)
+
+
+def test_an_illegal_action_pays_less_than_a_lost_match_where_only_the_win_is_paid():
+    env = single(reward="win")
     env.reset(seed=0)
-    assert env.step(49)[1] < min(returns) < 0
+    assert env.step(49)[1] == -2
 
 
 def test_an_illegal_action_ends_only_its_own_environment():
@@ -265,8 +290,7 @@ def test_the_mask_can_be_part_of_the_observation(make):
 
 
 def test_check_env_passes_with_the_mask_in_the_observation():
-    with warnings.catch_warnings(action="error"):
-        check_env(single(mask_in_observation=True).unwrapped, skip_render_check=True)
+    check_strictly(single(mask_in_observation=True))
 
 
 @pytest.mark.parametrize("mode", ["Disabled", gymnasium.vector.AutoresetMode.DISABLED])
@@ -283,9 +307,51 @@ def test_without_autoreset_the_caller_starts_the_ended_episodes_and_no_others(mo
     assert not env.step(lowest(env))[2].any()
 
 
-def test_another_autoreset_mode_is_refused():
-    with pytest.raises(HanafudaError, match=r"'SameStep'.*NextStep, Disabled"):
-        vector(autoreset_mode=gymnasium.vector.AutoresetMode.SAME_STEP)
+def test_an_unknown_autoreset_mode_is_refused():
+    with pytest.raises(HanafudaError, match="Did you mean 'SameStep'"):
+        vector(autoreset_mode="SameSteps")
+
+
+@pytest.mark.parametrize("with_mask", [False, True])
+def test_same_step_autoreset_gives_what_gymnasiums_own_vector_does(with_mask):
+    options = {"rounds": 1, "opponent": Lowest, "mask_in_observation": with_mask}
+    ours = gymnasium.make_vec(ID, 1, autoreset_mode="SameStep", **options)
+    theirs = gymnasium.vector.SyncVectorEnv([lambda: single(**options)], autoreset_mode="SameStep")
+    assert data_equivalence(ours.reset(seed=0), theirs.reset(seed=0), exact=True)
+    endings = 0
+    for number in range(60):
+        actions = np.array([49]) if number == 0 else lowest(ours)
+        step = ours.step(actions)
+        assert data_equivalence(step, theirs.step(actions), exact=True)
+        endings += "final_obs" in step[4]
+    assert endings > 2
+
+
+def test_same_step_autoreset_tells_only_of_the_episodes_that_ended():
+    env, waiting = vector(autoreset_mode="SameStep", rounds=2), vector(rounds=2)
+    env.reset(seed=0), waiting.reset(seed=0)
+    actions = [*lowest(env)[:3], 49]
+    (observation, *_, info), (last, *_) = env.step(actions), waiting.step(actions)
+    for mask in info["_final_obs"], info["_final_info"], info["final_info"]["_seat"]:
+        assert mask.tolist() == [False, False, False, True]
+    assert data_equivalence(list(info["final_obs"]), [None, None, None, last[3]], exact=True)
+    assert info["final_info"]["illegal_action"][3] and not info["illegal_action"][3]
+    assert not info["final_info"]["action_mask"].any()
+    assert (observation == last).all(axis=1).tolist() == [True, True, True, False]
+
+
+def test_the_manuals_reset_mask_recipe_runs_under_episode_statistics():
+    manual = (Path(__file__).parents[2] / "docs/reference/environments.md").read_text("utf-8")
+    (recipe,) = re.findall(r"`([^`\n]*reset_mask[^`\n]*)`", manual)
+    envs = gymnasium.wrappers.vector.RecordEpisodeStatistics(vector(autoreset_mode="Disabled"))
+    envs.reset(seed=0)
+    lengths = np.zeros(4, int)
+    for _, _, terminated, truncated, info in steps(envs, 40):
+        lengths += 1
+        assert all(info["episode"]["l"][row] == lengths[row] for row in np.flatnonzero(terminated))
+        lengths[terminated] = 0
+        exec(recipe, {"envs": envs, "terminated": terminated, "truncated": truncated})
+    assert envs.episode_count > 4
 
 
 @pytest.mark.parametrize(
@@ -295,3 +361,47 @@ def test_another_autoreset_mode_is_refused():
 def test_a_reset_mask_that_does_not_fit_is_refused(mask, message):
     with pytest.raises(HanafudaError, match=message):
         vector().reset(options={"reset_mask": mask})
+
+
+@both_kinds
+@every_copier
+def test_copies_of_a_new_environment_have_their_own_deals_and_opponents(make, copier):
+    opponent = Lowest()
+    opponent.rng.random()  # so its generator exists before the copying
+    new = make(opponent=opponent)
+    copies = [copier(new) for _ in range(6)]
+    assert len({env.reset()[0].tobytes() for env in copies}) == 6
+    assert len({env.unwrapped._duels._opponent.rng.random() for env in copies}) == 6
+
+
+@both_kinds
+def test_setting_np_random_steers_the_deals_until_a_seed_is_given(make):
+    env = make(opponent="random")
+
+    def played(seed):
+        env.np_random = np.random.default_rng(seed)
+        return [env.reset(), *steps(env, 20), env.reset()]
+
+    first, other, again = played(1), played(2), played(1)
+    assert data_equivalence(first, again, exact=True)
+    assert len({one[0].tobytes() for one in (first[0], first[-1], other[0])}) == 3
+    env.reset(seed=5)
+    env.reset()
+    game = env.unwrapped._duels.started().game(0)
+    assert (
+        game.record().deals[0]
+        == Game(seed=derive_seed(5, "deal", 1 if make is single else 4)).record().deals[0]
+    )
+
+
+def test_fields_that_vary_still_vary_when_rescaled():
+    plain = single(rounds=12)
+    low, high = plain.observation_space.low, plain.observation_space.high
+    targets = (np.where(np.isinf(bound), bound, end) for bound, end in ((low, -1), (high, 1)))
+    rescaled = gymnasium.wrappers.RescaleObservation(single(rounds=12), *targets)
+    before, after = (
+        np.ptp([env.reset(seed=0)[0], *(step[0] for step in steps(env, 300))], axis=0)
+        for env in (plain, rescaled)
+    )
+    assert before[np.isinf(high)].all()
+    assert (after >= before).all()

@@ -18,7 +18,7 @@ _TABLE = Layout(
     cards("unseen", "the other hands and the stock, together"),
     cards("pending", "the played card that waits for a pick"),
     choice("phase", b.PHASES, "the phase"),
-    number("stock_size", STOCK_SCALE, "cards in the stock", high=CARDS),
+    number("stock_size", STOCK_SCALE, "cards in the stock"),
     number("round", ROUND_SCALE, "the round, from 0"),
     number("rounds_left", ROUND_SCALE, "rounds after this one"),
     number("score", SCORE_SCALE, "the seat's score"),
@@ -27,7 +27,7 @@ _SEAT = Layout(
     cards("captures", "its captures"),
     switch("to_move", "it is to move"),
     switch("dealer", "it led this round"),
-    number("hand_size", HAND_SCALE, "cards in its hand", high=b.LARGEST_HAND),
+    number("hand_size", HAND_SCALE, "cards in its hand"),
     number("points", POINTS_SCALE, "what its captures score, bonuses included"),
 )
 _OPPONENT = Layout(*_SEAT.fields, number("ahead", POINTS_SCALE, "its score less the seat's", signed=True))
@@ -38,7 +38,9 @@ FIRST_SEAT, FIRST_OPPONENT, OPPONENT_SIZE = _TABLE.size, _TABLE.size + _SEAT.siz
 def layouts(players: int) -> tuple[Layout, Layout]:
     opponents = [one for steps in range(1, players) for one in of_opponent(steps, *_OPPONENT.fields)]
     seen = *_TABLE.fields, *_SEAT.fields, *opponents
-    return Layout(*seen), Layout(*seen, *hidden_fields(players))
+    stock = CARDS - players * b.hand_size(players) - b.FIELD_SIZE
+    highs = {"hand_size": b.hand_size(players), "stock_size": stock, "stock": stock}
+    return Layout(*seen).with_highs(**highs), Layout(*seen, *hidden_fields(players)).with_highs(**highs)
 
 
 def piles(players: int) -> Piles:

@@ -15,8 +15,8 @@ _ROUND = Layout(
     cards("field", "the field"),
     cards("unseen", "the stock and the other hands, less what was shown"),
     cards("pending", "the card that waits for a choice"),
-    number("stock_size", STOCK_SCALE, "cards in the stock", high=CARDS),
-    number("turn", STOCK_SCALE, "turns finished in this round", high=CARDS),
+    number("stock_size", STOCK_SCALE, "cards in the stock"),
+    number("turn", STOCK_SCALE, "turns finished in this round"),
     number("round", ROUND_SCALE, "the round, from 0"),
     number("rounds_left", ROUND_SCALE, "rounds after this one"),
 )
@@ -28,7 +28,7 @@ def _seat(points: Field, score: Field) -> Layout:
         cards("left", "what it left on the field at its last play"),
         switch("to_move", "it is to move"),
         switch("dealer", "it dealt this round"),
-        number("hand_size", HAND_SCALE, "cards in its hand", high=CARDS),
+        number("hand_size", HAND_SCALE, "cards in its hand"),
         points,
         score,
     )
@@ -39,7 +39,7 @@ AT, OF_SEAT, FIRST_SEAT, SEAT_SIZE = _ROUND.starts(), _ANY_SEAT.starts(), _ROUND
 
 
 def layouts(
-    players: int, points: Field, score_scale: int, own: Layout, by_seat: Layout
+    players: int, deal_sizes: tuple[int, int], points: Field, score_scale: int, own: Layout, by_seat: Layout
 ) -> tuple[Layout, Layout]:
     """The shared fields, then the game's `own`, then its fields `by_seat`. The second is the critic's."""
     seat = _seat(points, number("score", score_scale, "its score", signed=True))
@@ -52,7 +52,10 @@ def layouts(
         ]
 
     seen = *_ROUND.fields, *of_all(seat, other), *own.fields, *of_all(by_seat, by_seat)
-    return Layout(*seen), Layout(*seen, *hidden_fields(players))
+    hand, field = deal_sizes
+    stock = CARDS - players * hand - field  # each turn takes one of them
+    highs = {"hand_size": hand, "turn": stock, "stock_size": stock, "stock": stock}
+    return Layout(*seen).with_highs(**highs), Layout(*seen, *hidden_fields(players)).with_highs(**highs)
 
 
 def piles(players: int) -> Piles:

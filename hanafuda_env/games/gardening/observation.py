@@ -23,7 +23,7 @@ _TABLE = Layout(
     cards("spent", "the cards whose effect has worked in this turn"),
     choice("phase", g.PHASES, "the phase"),
     number("stock_size", STOCK_SCALE, "cards in the stock", high=CARDS),
-    number("turns_left", TURN_SCALE, "turns until the game is cut off", high=1000),
+    number("turns_left", TURN_SCALE, "turns until the game is cut off"),
     number("rounds_left", ROUND_SCALE, "rounds after this one"),
 )
 _SEAT = Layout(

@@ -34,7 +34,12 @@ AT, OF_SEAT, OWN_SIZE, SEAT_SIZE = _OWN.starts(), _BY_SEAT.starts(), _OWN.size, 
 
 def layouts(players: int) -> tuple[Layout, Layout]:
     return shared.layouts(
-        players, number("points", POINTS_SCALE, "its card points"), SCORE_SCALE, _OWN, _BY_SEAT
+        players,
+        (h.HAND_SIZE, h.FIELD_SIZE),
+        number("points", POINTS_SCALE, "its card points"),
+        SCORE_SCALE,
+        _OWN,
+        _BY_SEAT,
     )
 
 

@@ -49,7 +49,7 @@ WITH_HIDDEN = Layout(
     order("stock", ORDER_SCALE, "each stock card's place from the bottom, from 1"),
     cards("draws", "the stock cards that the seat turns if the round is played out"),
     cards("opponent_draws", "the same for the opponent"),
-)
+).with_highs(stock=CARDS - 2 * k.HAND_SIZE - k.FIELD_SIZE)
 AT = WITH_HIDDEN.starts()
 
 

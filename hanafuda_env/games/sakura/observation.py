@@ -19,7 +19,7 @@ AT, OF_SEAT, OWN_SIZE, SEAT_SIZE = _OWN.starts(), _BY_SEAT.starts(), _OWN.size, 
 
 def layouts(players: int) -> tuple[Layout, Layout]:
     points = number("points", POINTS_SCALE, "its side's card points")
-    return shared.layouts(players, points, SCORE_SCALE, _OWN, _BY_SEAT)
+    return shared.layouts(players, s.deal_sizes(players), points, SCORE_SCALE, _OWN, _BY_SEAT)
 
 
 @interface.supplies(interface.observe, STATE)

@@ -9,7 +9,7 @@ from pettingzoo.test import api_test, seed_test
 
 import hanafuda_env
 from hanafuda_env import Game, HanafudaError
-from tests.support import every_setup_and_toy, points_paid, snapshot, win_paid
+from tests.support import every_copier, every_setup_and_toy, points_paid, snapshot, win_paid
 
 
 def started(seed=0, **options):
@@ -154,3 +154,14 @@ def test_a_finished_agent_steps_only_with_none():
     with pytest.raises(HanafudaError, match=r"match is over.*None"):
         env.step(0)
     assert len(run(env)) == 2
+
+
+@every_copier
+def test_copies_of_a_new_environment_deal_differently_and_those_of_a_used_one_alike(copier):
+    def stocks(env):
+        copies = [copier(env) for _ in range(6)]
+        for one in copies:
+            one.reset()
+        return {one.game.stock for one in copies}
+
+    assert (len(stocks(hanafuda_env.env())), len(stocks(started(seed=None)))) == (6, 1)

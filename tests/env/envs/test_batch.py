@@ -10,7 +10,15 @@ from hanafuda_env import Game, HanafudaError
 from hanafuda_env.engine import many
 from hanafuda_env.support.seeds import derive_seed
 from hanafuda_env.support.threads import ROWS_PER_TASK
-from tests.support import every_setup_and_toy, points_paid, snapshot, win_paid
+from tests.support import (
+    every_copier,
+    every_setup_and_toy,
+    in_a_fork,
+    needs_fork,
+    points_paid,
+    snapshot,
+    win_paid,
+)
 
 
 def run(batch, steps):
@@ -228,3 +236,20 @@ def test_a_step_that_ctrl_c_cuts_short_leaves_the_batch_sound(monkeypatch):
         with pytest.raises(KeyboardInterrupt):
             batch.step(played[-1])
     assert [batch.game(row).record().actions for row in range(2)] == list(zip(*played, strict=True))
+
+
+@every_copier
+def test_only_copies_of_an_unseeded_and_unused_batch_deal_differently(copier):
+    new, was_reset, was_stepped = (hanafuda_env.vector(num_envs=2) for _ in range(3))
+    was_reset.reset()
+    run(was_stepped, 1)
+    batches = new, was_reset, was_stepped, hanafuda_env.vector(num_envs=2, seed=0)
+    deals = [{copier(batch).reset().observation.tobytes() for _ in range(6)} for batch in batches]
+    assert list(map(len, deals)) == [6, 1, 1, 1]
+
+
+@needs_fork
+def test_a_threaded_batch_goes_on_after_a_fork():
+    batch = hanafuda_env.vector(num_envs=8, seed=0, threads=2)
+    run(batch, 3)
+    assert in_a_fork(lambda: (run(batch, 3), batch.close())) == (run(batch, 3), None)
