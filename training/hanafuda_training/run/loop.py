@@ -10,7 +10,6 @@ import time
 from collections.abc import Iterator
 from typing import Any
 
-import torch
 from torch.utils.tensorboard import SummaryWriter
 
 from hanafuda_agents import Agent
@@ -21,6 +20,7 @@ from hanafuda_env.support.files import exclusive, explained, is_file
 from hanafuda_training.config.schema import Config
 from hanafuda_training.learners.base import Learner, make_learner
 from hanafuda_training.learners.snapshots import load_snapshot, save_snapshot
+from hanafuda_training.openmp import torch_threads
 from hanafuda_training.run.evaluation import evaluate, load_opponents
 from hanafuda_training.run.folder import RunFolder
 from hanafuda_training.run.result import Results, Run
@@ -31,8 +31,7 @@ def train_to_end(
 ) -> Run:
     """Train to the config's end, and play the closing matches."""
     with contextlib.ExitStack() as stack:
-        stack.callback(torch.set_num_threads, torch.get_num_threads())
-        torch.set_num_threads(config.threads)
+        stack.enter_context(torch_threads(config.threads))
         learner = make_learner(config, resume and is_file(folder.snapshot))
         stack.callback(learner.close)
         learner.cluster, evaluation = cluster, config.evaluation

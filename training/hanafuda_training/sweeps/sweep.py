@@ -139,10 +139,15 @@ def _run_jobs(
     errors: list[str | None] = [None] * len(jobs)
     threads = max((load_config(job.config).threads for job in jobs), default=1)
     if cluster:
-        outcomes = run_on_cluster(cluster, jobs, at_once or 2 * cluster.cpus, min(threads, cluster.largest))
+        at_once = at_once or 2 * cluster.cpus
+        outcomes = run_on_cluster(cluster, jobs, at_once, min(threads, cluster.largest))
     else:
-        outcomes = run_locally(jobs, at_once or max(1, count_cores() // threads))
-    with progress_bar("runs", total, total - len(jobs), progress) as advance, contextlib.closing(outcomes):
+        at_once = at_once or max(1, count_cores() // threads)
+        outcomes = run_locally(jobs, at_once)
+    with (
+        progress_bar("runs", total, total - len(jobs), progress, at_once) as advance,
+        contextlib.closing(outcomes),
+    ):
         for number, error in outcomes:
             errors[number], name = error, "/".join(jobs[number].folder.parts[-2:])
             if error and progress:
