@@ -2,5 +2,6 @@
 # Set up, then train the quick agent. Arguments go to `hanafuda train`.
 set -euo pipefail
 cd "$(dirname "$0")/.."
+source scripts/venv.sh
 scripts/setup.sh
-exec .venv/bin/hanafuda train quick "$@"
+exec "$(programs)/hanafuda" train quick "$@"

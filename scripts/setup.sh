@@ -3,16 +3,20 @@
 # It does nothing if that is already done. PYTHON names the interpreter to use.
 set -euo pipefail
 cd "$(dirname "$0")/.."
+source scripts/venv.sh
 
-python=${PYTHON:-python3}
+case $OSTYPE in
+    msys* | cygwin*) python=${PYTHON:-python} ;; # there python3 is often only a link to the Microsoft Store
+    *) python=${PYTHON:-python3} ;;
+esac
 extras=${1:-}
 stamp=".venv/installed-${extras:-base}"
 wanted="$PWD $(cat pyproject.toml constraints.txt | cksum)"
-if [ -x .venv/bin/python ] && [ "$(cat "$stamp" 2>/dev/null)" = "$wanted" ]; then
+if [ -x "$(programs)/python" ] && [ "$(cat "$stamp" 2>/dev/null)" = "$wanted" ]; then
     exit 0
 fi
 
-if [ ! -x .venv/bin/pip ]; then
+if [ ! -x "$(programs)/pip" ]; then
     if ! "$python" -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null; then
         echo "hanafuda needs Python 3.11 or later. Install it, or name it: PYTHON=python3.12" >&2
         exit 1
@@ -20,5 +24,5 @@ if [ ! -x .venv/bin/pip ]; then
     "$python" -m venv .venv
 fi
 echo "Installing into .venv; this takes a few minutes the first time." >&2
-.venv/bin/python -m pip install --quiet --constraint constraints.txt --editable ".${extras:+[$extras]}"
+"$(programs)/python" -m pip install --quiet --constraint constraints.txt --editable ".${extras:+[$extras]}"
 echo "$wanted" > "$stamp"
