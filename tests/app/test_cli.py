@@ -19,7 +19,12 @@ finally:
 
 @pytest.mark.parametrize(
     ("line", "message"),
-    [("trian", "No such command"), ("arena", "Missing argument"), ("arena a b --matches x", "--matches")],
+    [
+        ("trian", "No such command"),
+        ("train", "Missing argument"),
+        ("arena", "Missing argument"),
+        ("arena a b --matches x", "--matches"),
+    ],
 )
 def test_a_malformed_command_gets_its_usage(hanafuda, line, message):
     status, _, errors = hanafuda(line)
