@@ -28,6 +28,7 @@ from hanafuda_env.support.files import (
     replacing,
     write_atomically,
 )
+from hanafuda_env.support.light_install import packages_for
 from hanafuda_env.support.schema import Schema, Switch, Whole, check_format, tidy_keys
 from hanafuda_env.support.seeds import MAX_SEED, resolve_seed
 
@@ -117,7 +118,7 @@ class Record:
         if not append:
             write_atomically(target, line)
             return
-        with exclusive(target, WAIT_SECONDS):
+        with packages_for("Appending a record", "filelock"), exclusive(target, WAIT_SECONDS):
             if is_file(target) and _ends_with_a_record(target):
                 append_to(target, line)
             else:

@@ -3,10 +3,12 @@
 import functools
 import io
 
-import resvg_py
-from PIL import Image, ImageDraw, ImageFont
-
 from hanafuda_env.render.shapes import Box, Drawing, Face, art, card_height
+from hanafuda_env.support.light_install import packages_for
+
+with packages_for("A picture as PNG or pixels", "pillow", "resvg-py"):
+    import resvg_py
+    from PIL import Image, ImageDraw, ImageFont
 
 _ANCHORS = {"start": "ls", "middle": "ms", "end": "rs"}
 _MASTER_WIDTH = 240

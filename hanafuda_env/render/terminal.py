@@ -2,13 +2,15 @@
 
 from collections.abc import Callable
 
-from rich.console import Console
-from rich.style import Style
-from rich.text import Text
-
 from hanafuda_env.cards import DECK
 from hanafuda_env.core.narrator import Phrase
 from hanafuda_env.render.listing import label
+from hanafuda_env.support.light_install import packages_for
+
+with packages_for("Coloured text", "rich"):
+    from rich.console import Console
+    from rich.style import Style
+    from rich.text import Text
 
 # Each sets both colours, so that it reads alike on light and dark backgrounds.
 _STYLES = {
