@@ -1,12 +1,15 @@
 """The 48 cards: their names and kinds, and the ways in which users name them."""
 
+import difflib
+import re
 import tomllib
-from collections.abc import Iterable, Mapping
+import unicodedata
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from hanafuda_env.support.errors import HanafudaError, brief, unknown, whole
+from hanafuda_env.support.errors import HanafudaError, brief, whole
 
 
 @dataclass(frozen=True)
@@ -20,51 +23,107 @@ class Card:
     ribbon: str | None = None  # poetry, blue or red
 
 
-def _read_deck() -> tuple[Card, ...]:
-    data = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
-    return tuple(
-        Card(
-            id=4 * number + position,
-            month=month["name"],
-            plant=month["plant"],
-            points=data["points"][entry["kind"]],
-            **entry,
-        )
-        for number, month in enumerate(data["months"])
-        for position, entry in enumerate(month["cards"])
+_DATA = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
+
+DECK = tuple(
+    Card(
+        id=4 * number + position,
+        name=entry["name"],
+        month=month["name"],
+        plant=month["plant"],
+        kind=entry["kind"],
+        points=_DATA["points"][entry["kind"]],
+        ribbon=entry.get("ribbon"),
     )
-
-
-DECK = _read_deck()
+    for number, month in enumerate(_DATA["months"])
+    for position, entry in enumerate(month["cards"])
+)
 KINDS = ("light", "animal", "ribbon", "plain")
 
-
-def _name_cards() -> tuple[dict[str, int], dict[str, list[int]]]:
-    singles: dict[str, int] = {}
-    groups: dict[str, list[int]] = {}
-    for entry in DECK:
-        month = entry.month.lower()
-        singles[entry.name] = singles[entry.name.replace(entry.plant, month)] = entry.id
-        for group in (f"{entry.kind}s", month, entry.plant, entry.ribbon and f"{entry.ribbon} ribbons"):
-            if group:
-                groups.setdefault(group, []).append(entry.id)
-    return singles, groups
-
-
-_SINGLES, _GROUPS = _name_cards()
+# Dashes part words, romaji's marks for long vowels are dropped, and katakana read as hiragana.
+_FOLDED = str.maketrans(
+    {"-": " ", "_": " ", "\N{COMBINING MACRON}": "", "\N{COMBINING CIRCUMFLEX ACCENT}": ""}
+    | {chr(kana + ord("ァ") - ord("ぁ")): chr(kana) for kana in range(ord("ぁ"), ord("ゖ") + 1)}
+)
 
 
 def _tidy(name: str) -> str:
-    return " ".join(name.lower().replace("-", " ").replace("_", " ").split())
+    folded = unicodedata.normalize("NFKD", name).lower().translate(_FOLDED)
+    return " ".join(unicodedata.normalize("NFC", folded).split())
+
+
+def _index(words_of: Callable[[Card], Iterable[str]]) -> dict[str, set[int]]:
+    """For each word, the cards that it fits."""
+    fitting: dict[str, set[int]] = {}
+    for one in DECK:
+        for word in words_of(one):
+            fitting.setdefault(_tidy(word), set()).add(one.id)
+    return fitting
+
+
+def _own_words(one: Card) -> list[str]:
+    """Those that tell a card from the others of its month: "crane", "light", "plain 2"."""
+    also = _DATA["months"][one.id // 4]["cards"][one.id % 4].get("also", ())
+    kinds = [one.kind, *_DATA["kinds"][one.kind], *_DATA["ribbons"].get(one.ribbon, ())]
+    numbered = [f"{kind}{gap}{one.name[-1]}" for kind in kinds for gap in ("", " ") if one.name[-1].isdigit()]
+    return [one.name.removeprefix(one.plant), *also, *kinds, *numbered]
+
+
+_MONTHS = _index(lambda one: (one.month, one.plant, *_DATA["months"][one.id // 4]["also"]))
+_OWN_WORDS = _index(_own_words)
+_KIND_GROUPS = _index(lambda one: [f"{one.kind}s", *[f"{one.ribbon} ribbons"] * bool(one.ribbon)])
+_GROUPS = _KIND_GROUPS | _MONTHS
+
+
+def cards_named(name: str) -> tuple[int, ...]:
+    """Every card that a name fits: one for "August light", two for "January plain", none for "rose"."""
+    text = _tidy(name)
+    found = set(_OWN_WORDS.get(text) or _GROUPS.get(text) or ())
+    for month in filter(text.startswith, _MONTHS):
+        rest = text.removeprefix(month).lstrip()
+        for link in ("", *_DATA["links"]):
+            found |= _MONTHS[month] & _OWN_WORDS.get(rest.removeprefix(link).lstrip(), set())
+    return tuple(sorted(found))
+
+
+def _months_meant(text: str) -> set[int]:
+    """The first card of each month that a tidy name mentions, or failing that seems to misspell."""
+    words = [word for word in _MONTHS if re.search(rf"(?<![a-z\d十]){word}(?![a-z])", text)]
+    for typed in () if words else text.split():
+        if difflib.get_close_matches(typed, _MONTHS, cutoff=0.8):  # a rival need not come as close
+            words += difflib.get_close_matches(typed, _MONTHS, len(_MONTHS), cutoff=0.7)
+    return {min(_MONTHS[word]) for word in words}
+
+
+def _hint(name: str, groups: Iterable[str]) -> str:
+    """It stays within the month that the name speaks of, and is empty where that is in doubt."""
+    text = _tidy(name[:100])
+    months = _months_meant(text)
+    if len(months) == 1:
+        cards = DECK[min(months) :][:4]
+        return f" {cards[0].month} has {', '.join(one.name for one in cards)}."
+    if months or any(word in _OWN_WORDS for word in text.split()):
+        return ""
+    singles = [word for word, cards in _OWN_WORDS.items() if len(cards) == 1]
+    return "".join(
+        f" Did you mean {near!r}?" for near in difflib.get_close_matches(text, [*singles, *groups], 1)
+    )
+
+
+def _one_card(name: str, what: str, groups: Iterable[str] = ()) -> int:
+    found = cards_named(name)
+    if not found:
+        raise HanafudaError(f"Unknown {what} {brief(name)}.{_hint(name, groups)}")
+    if len(found) > 1:
+        raise HanafudaError(
+            f"{brief(name)} fits several cards: {', '.join(DECK[one].name for one in found)}."
+        )
+    return found[0]
 
 
 def card(name: str | int) -> int:
-    """The id of a card, given its name ("moon", "pine ribbon", "May plain 2") or its id."""
-    if not isinstance(name, str):
-        return whole("A card id", name, 0, len(DECK) - 1)
-    if _tidy(name) not in _SINGLES:
-        raise unknown("card", name, _SINGLES)
-    return _SINGLES[_tidy(name)]
+    """The id of a card, given its id or a name: "moon", "August light", "May plain 2", "芒に月", "비광"."""
+    return _one_card(name, "card") if isinstance(name, str) else whole("A card id", name, 0, len(DECK) - 1)
 
 
 def card_name(card_id: int) -> str:
@@ -90,10 +149,8 @@ def card_set(cards: object) -> tuple[int, ...]:
     """Sorted ids from ids, names and groups such as "lights", "blue ribbons" or "August"."""
     found: set[int] = set()
     for item in [cards] if isinstance(cards, str) else _items(cards):
-        if isinstance(item, str) and _tidy(item) not in _SINGLES:
-            if _tidy(item) not in _GROUPS:
-                raise unknown("card or group of cards", item, [*_SINGLES, *_GROUPS])
-            found.update(_GROUPS[_tidy(item)])
+        if isinstance(item, str):
+            found |= _GROUPS.get(_tidy(item)) or {_one_card(item, "card or group of cards", _KIND_GROUPS)}
         else:
             found.add(card(item))
     return tuple(sorted(found))

@@ -9,7 +9,7 @@ from hanafuda_agents.search.equivalent_actions import choices
 from hanafuda_app.terminal.keyboard import normalise
 from hanafuda_app.terminal.screen import Block, Screen
 from hanafuda_env import HanafudaError, View
-from hanafuda_env.cards import DECK
+from hanafuda_env.cards import DECK, cards_named
 from hanafuda_env.core.narrator import Phrase, joined
 from hanafuda_env.render.listing import label
 from hanafuda_env.render.terminal import chip
@@ -84,9 +84,14 @@ class Menu:
                 begun.append(number)
         return exact or whole or begun
 
+    def _naming(self, answer: str) -> list[str]:
+        """The numbers of the cards that go by this name in any language."""
+        cards = () if answer.isascii() and len(answer) < _MIN_PREFIX_LENGTH else cards_named(answer)
+        return [number for number, action in self._actions.items() if action in cards]
+
     def action(self, answer: str) -> int:
         """The action that a normalised answer means. The error for any other answer says what to type."""
-        numbers = [answer] if answer in self._actions else self._matching(answer)
+        numbers = [answer] if answer in self._actions else self._matching(answer) or self._naming(answer)
         meant = {self._actions[number] for number in numbers}
         if meant and any(meant <= set(choice) for choice in choices(self._view)):  # any of them will do
             return self._actions[numbers[0]]

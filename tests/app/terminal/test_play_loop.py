@@ -101,6 +101,11 @@ def test_the_table_tells_both_sides_moves_and_the_yaku_that_a_card_would_make(si
     assert "[Aug moon] light takes [Aug geese] (makes tsukimi 5)" in screen
 
 
+@pytest.mark.parametrize("name", ["芒に月", "8月の光", "팔광", "susuki ni tsuki"])
+def test_the_menu_takes_a_cards_japanese_and_korean_names(sit, name):
+    assert "You played [Aug moon] and took [Aug geese]." in prose(sit(f"{name}\n", deal=DEAL))
+
+
 def test_a_pick_offers_the_two_field_cards(sit):
     screen = prose(sit("crane\nribbon\n", deal=DEAL))
     assert "1 [Jan poetry ribbon] goes with [Jan crane] 2 [Jan plain] goes with [Jan crane]" in screen
