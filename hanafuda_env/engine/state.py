@@ -13,6 +13,10 @@ NOBODY = NO_CARD = -1
 # A state's status. ROUND_OVER lasts from a round's last action until the next deal.
 PLAYING, ROUND_OVER, MATCH_OVER, CUT_OFF = range(4)
 
+# How many worlds a game draws in search of one that fits a view, before it keeps one that does not. Views
+# from play are met far sooner; the bound is for made-up positions, since compiled code cannot be interrupted.
+MAX_WORLDS = 100_000
+
 
 def state_dtype(seats: int, own_fields: list[Any]) -> np.dtype[np.void]:
     """The record of a game with up to `seats` seats.

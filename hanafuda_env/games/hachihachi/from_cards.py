@@ -6,7 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hanafuda_env.cards import card_list, to_bits
-from hanafuda_env.core.from_cards import StatedPosition
+from hanafuda_env.core.from_cards import StatedPosition, named
+from hanafuda_env.engine import single
 from hanafuda_env.engine.bits import MONTHS
 from hanafuda_env.engine.state import NOBODY
 from hanafuda_env.games.fishing import from_cards as shared
@@ -26,6 +27,18 @@ def _declare(states: NDArray[np.void], stated: StatedPosition) -> None:
     months = [month for month in range(MONTHS) if sum(one // 4 == month for one in stated.hand) == 3]
     states["teyaku"][0, stated.seat] = teyaku
     states["triplets"][0, stated.seat] = sum(0xF << 4 * month for month in months) * can_dive(teyaku)
+
+
+def _check_other_hands(setup: "Setup", stated: StatedPosition, states: NDArray[np.void]) -> None:
+    """Sampling finds hands without a teyaku if the unseen cards have any."""
+    world = states.copy()
+    single.resample(world, setup.compiled_rules, stated.seat, np.uint64(0))
+    for seat, hand in enumerate(world["hands"][0].tolist()):
+        if seat != stated.seat and hand.bit_count() == h.HAND_SIZE and list_teyaku(hand)[0]:
+            raise HanafudaError(
+                f"With {named(stated.placed_cards)} in sight, another seat must hold a teyaku. "
+                "Only a set deal can give it one."
+            )
 
 
 def build_state(
@@ -74,4 +87,5 @@ def build_state(
             and states["teyaku"][0, stated.seat] >> h.FOUR_THREE & 1
         ):
             raise HanafudaError("Under four_three_wins this hand ends the round at the deal.")
+    _check_other_hands(setup, stated, states)
     return states

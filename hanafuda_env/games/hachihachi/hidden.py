@@ -6,7 +6,7 @@ from hanafuda_env.engine import interface
 from hanafuda_env.engine.bits import count, has, only
 from hanafuda_env.engine.jit import CompiledRules, State, compiled
 from hanafuda_env.engine.rng import next_word, pick
-from hanafuda_env.engine.state import deal_unseen, unseen
+from hanafuda_env.engine.state import MAX_WORLDS, deal_unseen, unseen
 from hanafuda_env.games.fishing.hidden import HOLDS_A_MATCH, dealt_hand, fits_misses, key_of
 from hanafuda_env.games.hachihachi import state as h
 from hanafuda_env.games.hachihachi.state import STATE
@@ -54,10 +54,11 @@ def fits_teyaku(state: State) -> bool:
 
 @interface.supplies(interface.resample, STATE)
 def resample(state: State, rules: CompiledRules, seat: int) -> None:
-    """Drawing until a world fits is uniform among those that do, and ends because the true one fits."""
-    draw_world(state, seat)
-    while not fits_teyaku(state):
+    """Drawing until a world fits is uniform among those that do."""
+    for _ in range(MAX_WORLDS):
         draw_world(state, seat)
+        if fits_teyaku(state):
+            return
 
 
 @interface.supplies(interface.position_key, STATE)

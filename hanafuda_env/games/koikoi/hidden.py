@@ -11,7 +11,7 @@ from hanafuda_env.engine.bits import first, has, month_mates
 from hanafuda_env.engine.jit import CompiledRules, State
 from hanafuda_env.engine.log import LOG
 from hanafuda_env.engine.rng import mix
-from hanafuda_env.engine.state import deal_unseen
+from hanafuda_env.engine.state import MAX_WORLDS, deal_unseen
 from hanafuda_env.games.koikoi.scoring import lucky_points
 from hanafuda_env.games.koikoi.state import KOIKOI, LUCKY, STATE, opponent
 
@@ -26,11 +26,11 @@ PASSES_A_CAPTURE = 0.1  # how often a player with a contested capture throws ano
 def resample(state: State, rules: CompiledRules, seat: int) -> None:
     """The opponent was dealt a lucky hand exactly if it has declared one.
 
-    Drawing until that holds is uniform among the fitting worlds, and ends because the true one fits.
+    Drawing until that holds is uniform among the fitting worlds.
     """
     other = opponent(seat)
     declared = (state.phase == LUCKY and state.player == other) or state.hands[other] & state.shown != 0
-    while True:
+    for _ in range(MAX_WORLDS):
         deal_unseen(state, seat)
         luck = lucky_points(rules, state.hands[other] | state.played[other])
         if luck > 0 if declared else luck == 0:

@@ -5,7 +5,7 @@ from typing import Any
 from hanafuda_env.engine import interface
 from hanafuda_env.engine.bits import with_month_mates
 from hanafuda_env.engine.jit import CompiledRules, State, compiled
-from hanafuda_env.engine.state import deal_unseen, seat_count
+from hanafuda_env.engine.state import MAX_WORLDS, deal_unseen, seat_count
 from hanafuda_env.games.fishing.hidden import HOLDS_A_MATCH, dealt_hand, fits_misses, key_of
 from hanafuda_env.games.sakura.state import STATE
 
@@ -27,10 +27,11 @@ def hides_hiki(state: State) -> bool:
 
 @interface.supplies(interface.resample, STATE)
 def resample(state: State, rules: CompiledRules, seat: int) -> None:
-    """Drawing until a world fits is uniform among those that do, and ends because the true one fits."""
-    deal_unseen(state, seat)
-    while hides_hiki(state):
+    """Drawing until a world fits is uniform among those that do."""
+    for _ in range(MAX_WORLDS):
         deal_unseen(state, seat)
+        if not hides_hiki(state):
+            return
 
 
 @interface.supplies(interface.position_key, STATE)

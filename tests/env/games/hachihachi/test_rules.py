@@ -164,3 +164,26 @@ def test_teyaku_are_judged_on_seven_cards_and_a_kan_is_even():
         hanafuda_env.yaku(GAME, [0, 1, 2], dealt=True)
     with pytest.raises(HanafudaError, match="kan"):
         hanafuda_env.rules(GAME, kan=11)
+
+
+RICH_HAND = ["crane", "curtain", "moon", "phoenix", "boar", "deer", "butterflies"]
+RICH_FIELD = ["warbler", "cuckoo", "bridge", "sake cup", "pine ribbon", "maple plain 1"]
+
+
+def test_a_position_in_which_another_seat_must_hold_a_teyaku_is_refused():
+    with pytest.raises(HanafudaError, match="another seat must hold a teyaku"):
+        View.from_cards(GAME, hand=RICH_HAND, field=RICH_FIELD)
+
+
+def test_a_position_with_one_animal_left_for_each_other_seat_gets_worlds_that_share_them_out():
+    view = View.from_cards(GAME, hand=RICH_HAND, field=["plum ribbon", *RICH_FIELD[1:]])
+    for world in map(view.sample, range(20)):
+        assert [len({4, 29}.intersection(hand)) for hand in world.hands] == [0, 1, 1]
+
+
+def test_sampling_ends_even_where_no_world_fits():
+    view = View.from_cards(GAME, hand=RICH_HAND, field=["plum ribbon", *RICH_FIELD[1:]])
+    states = view.states.copy()
+    states["field"] ^= 1 << 4 | 1 << 5  # the warbler for the plum ribbon
+    world = type(view)(view.setup, states.tobytes(), 0, b"").sample(0)
+    assert sorted([*world.field, *world.stock, *sum(world.hands, ())]) == list(range(48))
