@@ -39,8 +39,17 @@ class Rules(Schema):
     """A game's rules: immutable, hashable, with one attribute for each key of a rules file."""
 
     game: ClassVar[str]
+    # Keys that stored rules may lack. Each has a default, at which it is not written.
+    optional_keys: ClassVar[tuple[str, ...]] = ()
 
     rounds: Rounds
+
+    def __setstate__(self, state: dict[Any, Any]) -> None:
+        super().__setstate__(state | {"__dict__": self._defaults() | state["__dict__"]})
+
+    @classmethod
+    def _defaults(cls) -> dict[str, Any]:
+        return {key: cls.model_fields[key].default for key in cls.optional_keys}
 
     @property
     def name(self) -> str:
@@ -60,8 +69,9 @@ class Rules(Schema):
         return []
 
     def to_dict(self) -> dict[str, Any]:
-        """Every value, as records and checkpoints store them. It can be passed back as rules."""
-        return {"preset": "none", **self.model_dump(mode="json")}
+        """The values, as records and checkpoints store them. It can be passed back as rules."""
+        unused = {key for key, default in self._defaults().items() if getattr(self, key) == default}
+        return {"preset": "none", **self.model_dump(mode="json", exclude=unused)}
 
 
 RulesLike = Rules | PathLike | Mapping[str, Any] | None

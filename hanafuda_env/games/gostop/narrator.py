@@ -28,7 +28,13 @@ _REASONS = {
     "flat win": "from each opponent",
     "pi-bak": "pi-bak: doubled for too little junk",
     "gwang-bak": "gwang-bak: doubled for no light",
+    "own go-bak": "go-bak: doubled for calling go",
     "no captures": "nothing, having no captures",
+}
+_GOBAK_OF_THREE = {
+    "both": "for both losers",
+    "double": "double",
+    "double and both": "double, and for both losers",
 }
 
 
@@ -39,6 +45,25 @@ def _rules(view: GoStopView) -> GoStopRules:
 
 def _junk(view: GoStopView, seat: int) -> int:
     return int(appraise_captures(view.setup.compiled_rules, to_bits(view.captures[seat]))[2])
+
+
+def _go_terms(rules: GoStopRules) -> str:
+    if rules.third_go_drops_points:
+        return (
+            "One or two goes add a point each. From the third on, goes only double, and those points lapse."
+        )
+    return (
+        f"Each go adds a point, and from the third on doubles {'too' if rules.late_goes_add else 'instead'}."
+    )
+
+
+def _go_gain(rules: GoStopRules, goes: int) -> str:
+    """What a go does for a seat that has called `goes` already."""
+    if goes < 2:
+        return "adds a point"
+    if rules.third_go_drops_points:
+        return "doubles your win" + ", in place of the 2 points for your goes" * (goes == 2)
+    return "adds a point and " * rules.late_goes_add + "doubles your win"
 
 
 class GoStopNarrator(FishingNarrator):
@@ -66,6 +91,7 @@ class GoStopNarrator(FishingNarrator):
 
     def terms(self, view: GoStopView) -> list[str]:
         two, three = view.setup.compiled_rules["threshold"][0, 2:]
+        for_both = {"both": ", or for both", "double": "", "double and both": ", and for both"}
         return [
             PICKING,
             f"You may stop with a card score of {two}"
@@ -78,11 +104,10 @@ class GoStopNarrator(FishingNarrator):
             "cards). The round's last turn steals nothing.",
             "With three of a month in hand you may declare it: a shake if none is on the field, else a "
             "bomb. Each doubles your win.",
-            "Each go adds a point, and from the third on doubles too. To stop after a go, your score must "
-            "rise.",
+            f"{_go_terms(_rules(view))} To stop after a go, your score must rise.",
             "Seven animals double the win. A loser pays double for little junk against a junk score "
-            "(pi-bak), and for no light against three (gwang-bak). A loser who called go pays double, or "
-            "for both (go-bak).",
+            "(pi-bak), and for no light against three (gwang-bak). A loser who called go pays double"
+            f"{for_both[_rules(view).gobak_of_three]} (go-bak).",
             "Four of a month in a dealt hand win at once (chongtong). A round without a winner doubles the "
             "next.",
         ]
@@ -138,9 +163,8 @@ class GoStopNarrator(FishingNarrator):
             return ending_outcome(view, action, names)
         if action == g.GO:
             turns = counted(len(view.hand) + view.empty_turns[seat], "turn")
-            late = "adds a point and " * _rules(view).late_goes_add + "doubles your win"
-            gain = "adds a point" if view.goes[seat] < 2 else late
-            risk = "double" if view.players == 2 else "for both losers"
+            gain = _go_gain(_rules(view), view.goes[seat])
+            risk = "double" if view.players == 2 else _GOBAK_OF_THREE[_rules(view).gobak_of_three]
             return (
                 f"play on for up to {turns}, to score {view.points[seat] + 1} or more; this go {gain}. "
                 f"If another stops first, you pay {risk}",

@@ -22,6 +22,7 @@ _USUAL_THRESHOLDS, _USUAL_LIMITS = (0, 0, 7, 3), (0, 0, 7, 5)  # by the number o
 
 class GoStopRules(FishingRules):
     game = "gostop"
+    optional_keys = ("third_go_drops_points", "gobak_of_three")
     usual_yaku = (
         *("five-lights", "four-lights", "three-lights", "rainy-three-lights", "godori"),
         *("poetry-ribbons", "grass-ribbons", "blue-ribbons", "animals", "ribbons"),
@@ -45,6 +46,8 @@ class GoStopRules(FishingRules):
     first_go_pays: Switch
     no_captures_exempt: Switch
     carry_cap: Annotated[Whole, Field(ge=1, le=1024)]
+    third_go_drops_points: Switch = False
+    gobak_of_three: Annotated[Literal["both", "double", "double and both"], AnyCase] = "both"
 
     @model_validator(mode="after")
     def _leaves_junk_alone(self) -> Self:
@@ -65,6 +68,7 @@ def compile_rules(rules: GoStopRules) -> NDArray[np.void]:
         compiled[name] = usual if isinstance(getattr(rules, name), str) else getattr(rules, name)
     compiled["side_payments"] = g.SIDE_PAYMENTS.index(rules.side_payments)
     compiled["pair_bombs"] = g.PAIR_BOMBS.index(rules.pair_bombs)
+    compiled["gobak_of_three"] = g.GOBAKS_OF_THREE.index(rules.gobak_of_three)
     compiled["sets"] = compile_sets(rules.yaku)
     return compiled
 

@@ -78,16 +78,33 @@ def has_meongtta(state: State, rules: CompiledRules, cup_as_junk: bool) -> bool:
 
 
 @compiled
+def with_goes(rules: CompiledRules, score: int, goes: int) -> int:
+    added = goes if rules.late_goes_add else min(goes, 2)
+    return (score + (0 if rules.third_go_drops_points and goes > 2 else added)) << max(0, goes - 2)
+
+
+@compiled
 def amount_of(state: State, rules: CompiledRules, cup_as_junk: bool, log: Log) -> int:
     """What each loser's share starts at."""
     seat, goes = state.player, state.goes[state.player]
     amount = raised(0, score_in_role(rules, state.captures[seat], cup_as_junk), seat, g.CARD_SCORE, log)
-    added = goes if rules.late_goes_add else min(goes, 2)
-    amount = raised(amount, (amount + added) << max(0, goes - 2), seat, g.GOES, log)
+    amount = raised(amount, with_goes(rules, amount, goes), seat, g.GOES, log)
     amount = raised(amount, amount << state.doublings[seat], seat, g.DOUBLINGS, log)
     if rules.meongtta_for_all and has_meongtta(state, rules, cup_as_junk):
         amount = raised(amount, 2 * amount, seat, g.MEONGTTA, log)
     return raised(amount, amount * state.carry, seat, g.CARRY, log)
+
+
+@compiled
+def liable_seat(state: State, rules: CompiledRules) -> int:
+    """The loser whose go makes it pay go-bak."""
+    liable = NOBODY
+    for seat in range(seat_count(state)):
+        if seat != state.player and state.goes[seat]:
+            is_later = liable != NOBODY and state.go_turns[seat] > state.go_turns[liable]
+            if liable == NOBODY or is_later != (rules.first_go_pays != 0):
+                liable = seat
+    return liable
 
 
 @compiled
@@ -105,12 +122,14 @@ def share_in_roles(
         share = raised(share, 2 * share, loser, g.PIBAK, log)
     if count(won & g.LIGHTS) >= g.GWANGBAK_FROM and not own & g.LIGHTS:
         share = raised(share, 2 * share, loser, g.GWANGBAK, log)
+    if state.players == 3 and rules.gobak_of_three != g.BOTH_SHARES and loser == liable_seat(state, rules):
+        share = raised(share, 2 * share, loser, g.OWN_GOBAK, log)
     return share
 
 
 @compiled
 def shares_of(state: State, rules: CompiledRules, cup_as_junk: bool, pays: bool, log: Log) -> int:
-    """The losers' shares together, before go-bak. Each loser gives its cup the cheaper role."""
+    """The losers' shares together, before one pays them all. Each loser gives its cup the cheaper role."""
     amount, total = amount_of(state, rules, cup_as_junk, log), 0
     for loser in range(seat_count(state)):
         if loser == state.player:
@@ -136,18 +155,6 @@ def stops_with_cup_as_junk(state: State, rules: CompiledRules) -> bool:
 
 
 @compiled
-def liable_seat(state: State, rules: CompiledRules) -> int:
-    """The loser whose go makes it pay go-bak."""
-    liable = NOBODY
-    for seat in range(seat_count(state)):
-        if seat != state.player and state.goes[seat]:
-            is_later = liable != NOBODY and state.go_turns[seat] > state.go_turns[liable]
-            if liable == NOBODY or is_later != (rules.first_go_pays != 0):
-                liable = seat
-    return liable
-
-
-@compiled
 def close(state: State, rules: CompiledRules, carry: int, log: Log) -> None:
     state.carry = carry
     report_scores(state, log)
@@ -159,6 +166,8 @@ def close(state: State, rules: CompiledRules, carry: int, log: Log) -> None:
 @compiled
 def stop(state: State, rules: CompiledRules, log: Log) -> None:
     seat, cards, liable = state.player, state.captures[state.player], liable_seat(state, rules)
+    if state.players == 3 and rules.gobak_of_three == g.DOUBLE_SHARE:
+        liable = NOBODY  # for any share but its own
     end_round(state, seat, g.BY_STOP, log)
     cup_as_junk = stops_with_cup_as_junk(state, rules)
     report_yaku(rules, HELD, seat, cards, in_role(rules, cards, cup_as_junk), log)

@@ -49,9 +49,9 @@ BY_STOP, BY_CHONGTONG, BY_PPEOKS, NAGARI = range(len(ENDINGS))
 
 TALLIES = (
     *("card score", "goes", "shakes and bombs", "meong-tta", "carry", "flat win"),
-    *("share", "pi-bak", "gwang-bak", "no captures", "go-bak"),
+    *("share", "pi-bak", "gwang-bak", "no captures", "go-bak", "own go-bak"),
 )
-CARD_SCORE, GOES, DOUBLINGS, MEONGTTA, CARRY, FLAT, SHARE, PIBAK, GWANGBAK, EXEMPT, GOBAK = range(
+CARD_SCORE, GOES, DOUBLINGS, MEONGTTA, CARRY, FLAT, SHARE, PIBAK, GWANGBAK, EXEMPT, GOBAK, OWN_GOBAK = range(
     len(TALLIES)
 )
 JUNK = MAX_SETS  # its number among the yaku
@@ -60,6 +60,8 @@ SIDE_PAYMENTS = ("none", "ppeok", "all")
 FOR_PPEOK, FOR_ALL = 1, 2
 PAIR_BOMBS = ("off", "plain", "doubling")
 DOUBLING = 2
+GOBAKS_OF_THREE = ("both", "double", "double and both")
+BOTH_SHARES, DOUBLE_SHARE, DOUBLE_AND_BOTH = range(len(GOBAKS_OF_THREE))
 NEVER = 1 << 60
 
 _BY_SEAT = np.int64, (SEATS,)
@@ -84,6 +86,7 @@ _BY_PLAYERS = np.int64, (SEATS + 1,)
 SWITCHES = (
     *("shake_any_time", "pick_before_turning", "each_last_turn", "stacks_always_steal", "cup_counts_as_both"),
     *("late_goes_add", "meongtta_for_all", "pibak_at_zero", "first_go_pays", "no_captures_exempt"),
+    "third_go_drops_points",
 )
 RULES = np.dtype(
     [
@@ -93,6 +96,7 @@ RULES = np.dtype(
             for name in ("own_stack_steals", "carry_cap", "target_score", "side_payments", "pair_bombs")
         ),
         *((name, np.int64) for name in SWITCHES),
+        ("gobak_of_three", np.int64),
         ("sets", SETS),
     ],
     align=True,

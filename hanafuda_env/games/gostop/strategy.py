@@ -13,12 +13,13 @@ from hanafuda_env.games.common.standing import prospects, prospects_after
 from hanafuda_env.games.fishing import strategy as fishing
 from hanafuda_env.games.fishing.play import month_cards
 from hanafuda_env.games.gostop import state as g
-from hanafuda_env.games.gostop.scoring import in_role, stop
+from hanafuda_env.games.gostop.scoring import in_role, stop, with_goes
 from hanafuda_env.games.gostop.state import STATE
 
 SPREADS = (0.0, 0.0, 24.0, 14.0)  # by players; see `prospects`
 DECIDING = fishing.deciding_odds(1.0)
 HASTE = 0.1
+GOBAK_OF_THREE = (2.0, 2.0, 3.0)  # the caller's loss in shares, by `gobak_of_three`
 JUNK, STEAL, DOUBLING = 1.0, 2.0, 1.0  # worths, in points of card score
 
 # What a card is worth apart from the yaku that it may complete: toward junk, and long animals or ribbons.
@@ -65,11 +66,15 @@ def rate_calls(state: State, rules: CompiledRules, out: Array) -> None:
         state.points[seat] + state.goes[seat],
     )
     raised = each * (score + 3) / score * (2 if state.goes[seat] >= 2 else 1)
+    if rules.third_go_drops_points:
+        points, goes = state.points[seat], state.goes[seat]
+        raised = each * with_goes(rules, points + 2, goes + 1) / with_goes(rules, points, goes)
+    penalty = GOBAK_OF_THREE[rules.gobak_of_three] if state.players == 3 else 2.0
     still_open, value, hazards, results = 1.0, 0.0, scratch(), scratch()
     for other in range(seat_count(state)):
-        gobak = 2 * ((state.needs[other] + 1) * state.carry << state.doublings[other])
+        gobak = penalty * ((state.needs[other] + 1) * state.carry << state.doublings[other])
         hazards[other] = hazard(state, rules, other)
-        results[other] = prospects_after(state, other, raised if other == seat else float(gobak), spread)
+        results[other] = prospects_after(state, other, raised if other == seat else gobak, spread)
     for turn in range(g.turns_of(state.players) - state.turn - 1):
         mover = seat_after(state, seat, (turn + 1) % state.players)
         chance = min(0.8, hazards[mover] * (1 + turn // state.players))

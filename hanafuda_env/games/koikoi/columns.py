@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 from hanafuda_env.core.columns import Columns
 from hanafuda_env.games.koikoi.scoring import price_stop
 from hanafuda_env.games.koikoi.state import opponent
+from hanafuda_env.games.koikoi.view import multiplier_of
 
 if TYPE_CHECKING:
     from hanafuda_env.core.events import Event
@@ -36,7 +37,9 @@ class KoiKoiColumns(Columns):
     def decision(self, game: "Game", seat: int) -> tuple[Any, ...]:
         totals, calls, other = game.read_by_seat("totals"), game.read_by_seat("calls"), opponent(seat)
         points = (
-            price_stop(game.setup.compiled_rules, totals[seat], calls[seat], calls[other])
+            price_stop(
+                game.setup.compiled_rules, totals[seat], calls[seat], calls[other], multiplier_of(game)
+            )
             if totals[seat]
             else 0
         )
@@ -47,7 +50,7 @@ class KoiKoiColumns(Columns):
         place = next(kinds.index(kind) for kind in _ENDINGS if kind in kinds)
         end = events[place]
         scored = list(takewhile(lambda event: event.kind == "yaku", reversed(events[:place])))[::-1]
-        scored = {"stop": scored, "lucky": [end], "exhausted": []}[end.kind]
+        scored = [end] if end.kind == "lucky" else scored
         return (
             end.kind,
             bool(scored) and end.seat == seat,

@@ -60,7 +60,8 @@ def _koikoi_outcome(view: KoiKoiView, names: Sequence[str]) -> Phrase:
 
     def least(seat: int) -> int:
         total = sum(after.yaku[seat].values()) + 1
-        return int(price_stop(view.setup.compiled_rules, total, after.calls[seat], after.calls[1 - seat]))
+        calls = after.calls[seat], after.calls[1 - seat]
+        return int(price_stop(view.setup.compiled_rules, total, *calls, view.multiplier))
 
     other = 1 - view.seat
     doubled = "double points" if _rules(view).double_after_koikoi else f"{least(other)} or more"
@@ -73,7 +74,8 @@ def _koikoi_outcome(view: KoiKoiView, names: Sequence[str]) -> Phrase:
 def _stop_cause(view: KoiKoiView, seat: int) -> str:
     if not view.hand_sizes[seat]:
         return "stopped, with no card left to play"
-    return "stopped, with no koi-koi call left" if view.calls[seat] == _rules(view).max_koikoi else "stopped"
+    calls = sum(view.calls) if _rules(view).max_koikoi_shared else view.calls[seat]
+    return "stopped, with no koi-koi call left" if calls == _rules(view).max_koikoi else "stopped"
 
 
 def _bonus_reason(view: KoiKoiView, bonus: Event) -> str:
@@ -81,12 +83,13 @@ def _bonus_reason(view: KoiKoiView, bonus: Event) -> str:
         "own koi-koi": f"with {counted(view.calls[bonus.seat], 'own koi-koi call')}",
         "big total": f"doubled for {_rules(view).double_from} or more",
         "opponent's koi-koi": "doubled for the opponent's koi-koi",
+        "field lights": f"times {view.multiplier} for the lights dealt to the field",
     }[str(bonus.name)]
 
 
-def _stop_tallies(view: KoiKoiView) -> Iterator[Tally]:
+def _yaku_tallies(view: KoiKoiView, end: Event) -> Iterator[Tally]:
     history = view.history
-    stop = next(place for place, event in enumerate(history) if event.kind == "stop")
+    stop = history.index(end)
     made = _yaku_run(history[stop - 1 :: -1])
     for name, event in reversed(made.items()):
         yield Tally(name, event.points, event.cards)
@@ -134,6 +137,8 @@ class KoiKoiNarrator(Narrator):
 
     def terms(self, view: KoiKoiView) -> list[str]:
         rules = _rules(view)
+        callers = "to both players together" if rules.max_koikoi_shared else "to each player"
+        no_winner = "nobody stops or has a yaku" if rules.exhausted_to_best_yaku else "nobody stops"
         luck = {"four of a month": rules.four_of_a_month, "four pairs": rules.four_pairs}
         sentences = {
             "A card takes the one field card of its month, your pick of two, or all three.": True,
@@ -143,11 +148,17 @@ class KoiKoiNarrator(Narrator):
             f"Each own koi-koi adds {counted(rules.koikoi_bonus, 'point')}.": rules.koikoi_bonus,
             f"From {rules.multiply_from} own calls on, they multiply the total.": rules.multiply_from
             != "never",
+            "A stop is multiplied by the number of lights dealt to the field.": rules.field_lights_multiply,
+            f"Koi-koi calls allowed in a round, {callers}: {rules.max_koikoi}.": rules.max_koikoi
+            != "unlimited",
+            "If nobody stops, the higher yaku total scores; in a tie, the dealer's.": (
+                rules.exhausted_to_best_yaku
+            ),
             **{
                 f"A dealt hand with {name} scores {n} at once.": n not in (0, "redeal")
                 for name, n in luck.items()
             },
-            f"If nobody stops, the dealer scores {rules.exhausted_points}.": rules.exhausted_points,
+            f"If {no_winner}, the dealer scores {rules.exhausted_points}.": rules.exhausted_points,
             f"Each starts with {rules.start_score} points, and the loser pays the winner.": rules.loser_pays,
             "The match ends early when a player has no points left.": rules.end_at_zero,
             "Whoever scores deals the next round.": True,
@@ -160,6 +171,9 @@ class KoiKoiNarrator(Narrator):
     def badges(self, view: KoiKoiView, seat: int) -> tuple[str, ...]:
         calls = view.calls[seat]
         return ("koi-koi" if calls == 1 else f"koi-koi x{calls}",) if calls else ()
+
+    def notes(self, view: KoiKoiView, seat: int) -> tuple[str, ...]:
+        return (f"field lights x{view.multiplier}",) * (view.multiplier > 1 and seat == view.dealer)
 
     def yaku(self, view: KoiKoiView, seat: int) -> dict[str, int]:
         return view.yaku[seat]
@@ -196,7 +210,8 @@ class KoiKoiNarrator(Narrator):
                 yield sentence
             elif event.kind == "yaku" and before.kind != "yaku":
                 made = {yaku: one.points for yaku, one in _yaku_run(events[place:]).items()}
-                yield (f"{name} made {priced(made)}.",)
+                is_over = any(later.kind == "exhausted" for later in events[place : place + len(made) + 1])
+                yield (f"{name} {'was left with' if is_over else 'made'} {priced(made)}.",)
             elif event.kind == "koikoi":
                 yield (f"{name} called koi-koi!",)
             elif event.kind == "deal":
@@ -223,9 +238,12 @@ class KoiKoiNarrator(Narrator):
         result = " ".join(changes) or "Nobody scored."
         if end.kind == "stop":
             cause = f"{names[end.seat]} {_stop_cause(view, end.seat)}."
-            return Scoring(cause, tuple(_stop_tallies(view)), result)
+            return Scoring(cause, tuple(_yaku_tallies(view, end)), result)
         if end.kind == "lucky":
             hand = Tally(str(end.name), end.points, end.cards)
             return Scoring(f"{names[end.seat]} showed a lucky hand.", (hand,), result)
+        if _rules(view).exhausted_to_best_yaku and view.yaku[end.seat]:
+            cause = f"{names[end.seat]} won on yaku, with both hands empty."
+            return Scoring(cause, tuple(_yaku_tallies(view, end)), result)
         privilege = (Tally("the dealer's privilege", end.points),) if end.points else ()
         return Scoring("Both hands are empty and nobody stopped.", privilege, result)

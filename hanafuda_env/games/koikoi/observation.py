@@ -6,7 +6,7 @@ from hanafuda_env.engine.bits import CARDS, MONTHS, only, write_choice, write_pl
 from hanafuda_env.engine.jit import Array, CompiledRules, State, compiled
 from hanafuda_env.engine.state import card_at, pending_cards, unseen
 from hanafuda_env.games.koikoi import state as k
-from hanafuda_env.games.koikoi.scoring import round_month, stop_points
+from hanafuda_env.games.koikoi.scoring import round_month, seat_stop_points
 from hanafuda_env.games.koikoi.state import STATE, opponent
 
 # Powers of two, so that every number is exact in float32 and can be read back.
@@ -56,9 +56,7 @@ AT = WITH_HIDDEN.starts()
 @compiled
 def stop_worth(state: State, rules: CompiledRules, seat: int) -> int:
     total = state.totals[seat]
-    return (
-        stop_points(rules, total, state.calls[seat], state.calls[opponent(seat)], seat, None) if total else 0
-    )
+    return seat_stop_points(state, rules, seat, total, None) if total else 0
 
 
 @interface.supplies(interface.observe, STATE)

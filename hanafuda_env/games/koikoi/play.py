@@ -1,13 +1,28 @@
 """The course of a Koi-Koi round: the deal, a turn, and the round's end."""
 
 from hanafuda_env.engine import interface
-from hanafuda_env.engine.bits import CARDS, MONTHS, either, has_whole_month, month_mates, month_of, only
+from hanafuda_env.engine.bits import (
+    CARDS,
+    MONTHS,
+    count_pairs,
+    either,
+    has_whole_month,
+    month_mates,
+    month_of,
+    only,
+)
 from hanafuda_env.engine.jit import CompiledRules, Log, State, compiled, inlined
 from hanafuda_env.engine.log import chance, emit
 from hanafuda_env.engine.state import MATCH_OVER, NO_CARD, NOBODY, ROUND_OVER, card_at, lay_out
 from hanafuda_env.games.fishing.matching import capture_or_lay, matches, needs_pick
 from hanafuda_env.games.koikoi import state as k
-from hanafuda_env.games.koikoi.scoring import lucky_points, report_yaku, seat_total, stop_points
+from hanafuda_env.games.koikoi.scoring import (
+    lucky_points,
+    report_yaku,
+    seat_stop_points,
+    seat_total,
+    winner_by_yaku,
+)
 from hanafuda_env.games.koikoi.state import STATE, opponent
 
 
@@ -43,7 +58,10 @@ def deal(state: State, rules: CompiledRules, log: Log) -> bool:
     luck = lucky_points(rules, state.hands[0]), lucky_points(rules, state.hands[1])
     if has_whole_month(state.field) or min(luck) == k.REDEAL or min(luck) > 0:
         return False
+    if rules.redeal_field_pairs and count_pairs(state.field) == 4:
+        return False
     state.turn = 0
+    state.shown = state.field & k.LIGHTS if rules.field_lights_multiply else 0
     for seat in range(2):
         state.calls[seat] = state.totals[seat] = state.played[seat] = state.passed_over[seat] = 0
         state.ignored[seat] = state.spurned[seat] = 0
@@ -80,18 +98,22 @@ def end_round(state: State, rules: CompiledRules, winner: int, points: int, log:
 
 
 @compiled
-def stop(state: State, rules: CompiledRules, log: Log) -> None:
-    seat = state.player
+def score_yaku(state: State, rules: CompiledRules, seat: int, ending: int, log: Log) -> None:
+    """`ending` is the kind of event that tells why."""
     total = state.totals[seat]
-    emit(log, k.STOPPED, seat, 0, total, 0)
-    points = stop_points(rules, total, state.calls[seat], state.calls[opponent(seat)], seat, log)
-    end_round(state, rules, seat, points, log)
+    emit(log, ending, seat, 0, total, 0)
+    end_round(state, rules, seat, seat_stop_points(state, rules, seat, total, log), log)
+
+
+@compiled
+def stop(state: State, rules: CompiledRules, log: Log) -> None:
+    score_yaku(state, rules, state.player, k.STOPPED, log)
 
 
 @compiled
 def show_lucky_hand(state: State, rules: CompiledRules, log: Log) -> None:
     hand = state.hands[state.player]
-    state.shown = hand
+    state.shown |= hand
     points = lucky_points(rules, hand)
     kind = k.FOUR_OF_A_MONTH if has_whole_month(hand) else k.FOUR_PAIRS
     emit(log, k.SHOWED_LUCKY, state.player, hand, points, kind)
@@ -99,15 +121,25 @@ def show_lucky_hand(state: State, rules: CompiledRules, log: Log) -> None:
 
 
 @compiled
-def pass_turn(state: State, rules: CompiledRules, log: Log) -> None:
-    state.turn += 1
-    if state.turn < k.TURNS:
-        state.phase, state.player = k.PLAY, opponent(state.player)
+def exhaust(state: State, rules: CompiledRules, log: Log) -> None:
+    winner = winner_by_yaku(state, rules)
+    if winner != NOBODY:
+        report_yaku(state, rules, winner, log)
+        score_yaku(state, rules, winner, k.EXHAUSTED, log)
         return
     emit(log, k.EXHAUSTED, state.dealer, 0, rules.exhausted_points, 0)
     end_round(state, rules, state.dealer, rules.exhausted_points, log)
     if rules.exhausted_passes_deal:
         state.next_dealer = opponent(state.dealer)
+
+
+@compiled
+def pass_turn(state: State, rules: CompiledRules, log: Log) -> None:
+    state.turn += 1
+    if state.turn < k.TURNS:
+        state.phase, state.player = k.PLAY, opponent(state.player)
+    else:
+        exhaust(state, rules, log)
 
 
 @compiled
@@ -129,7 +161,8 @@ def finish_turn(state: State, rules: CompiledRules, log: Log) -> None:
         pass_turn(state, rules, log)
         return
     report_yaku(state, rules, seat, log)
-    if state.hands[seat] and state.calls[seat] < rules.max_koikoi:
+    calls = state.calls[seat] + rules.max_koikoi_shared * state.calls[opponent(seat)]
+    if state.hands[seat] and calls < rules.max_koikoi:
         state.phase = k.DECIDE
     else:
         stop(state, rules, log)

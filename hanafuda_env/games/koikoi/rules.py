@@ -31,6 +31,10 @@ _COPIED = (
     *("double_from", "double_after_koikoi", "koikoi_bonus", "multiply_from", "max_koikoi"),
     *("exhausted_points", "exhausted_passes_deal", "start_score", "loser_pays", "end_at_zero"),
 )
+_OPTIONAL = (
+    *("redeal_field_pairs", "field_lights_multiply", "first_multiplier"),
+    *("max_koikoi_shared", "exhausted_to_best_yaku"),
+)
 
 
 class KoiKoiYaku(Yaku):
@@ -52,6 +56,7 @@ class KoiKoiYaku(Yaku):
 
 class KoiKoiRules(Rules):
     game = "koikoi"
+    optional_keys = _OPTIONAL
 
     first_dealer: Annotated[Literal["cards", "months", "random"], AnyCase]
     four_of_a_month: Annotated[int | str, whole_or("redeal", 0, MAX_POINTS)]
@@ -72,6 +77,11 @@ class KoiKoiRules(Rules):
     further_ribbon_points: Points
     further_animal_points: Points
     month_yaku_points: Points
+    redeal_field_pairs: Switch = False
+    field_lights_multiply: Switch = False
+    first_multiplier: Annotated[Whole, Field(ge=2, le=10)] = 2
+    max_koikoi_shared: Switch = False
+    exhausted_to_best_yaku: Switch = False
     yaku: tuple[KoiKoiYaku, ...]
 
     @field_validator("yaku", mode="plain")
@@ -154,7 +164,7 @@ def _write_narrow_columns(record: np.void) -> None:
 def compile_rules(rules: KoiKoiRules) -> NDArray[np.void]:
     compiled = _blank_compiled_rules()
     record = compiled[0]
-    for name in _COPIED:
+    for name in (*_COPIED, *_OPTIONAL):
         record[name] = _number(getattr(rules, name))
     record["first_dealer"] = k.DEALER_DRAWS.index(rules.first_dealer)
     record["lucky_points"] = _number(rules.four_of_a_month), _number(rules.four_pairs)
@@ -222,7 +232,8 @@ def max_points(rules: KoiKoiRules) -> int:
         for yaku in rules.yaku_in_play()
     )
     compiled = compile_rules(rules)
-    stops = [price_stop(compiled, total, calls, 1) for calls in range(k.HAND_SIZE)]
+    multiplier = k.LIGHTS.bit_count() if rules.field_lights_multiply else 1
+    stops = [price_stop(compiled, total, calls, 1, multiplier) for calls in range(k.HAND_SIZE)]
     largest = max(
         *stops, _number(rules.four_of_a_month), _number(rules.four_pairs), rules.exhausted_points, 1
     )

@@ -16,9 +16,11 @@ from hanafuda_env.engine.bits import (
 from hanafuda_env.engine.jit import Array, CompiledRules, Log, State, compiled, inlined, kernel
 from hanafuda_env.engine.log import emit
 from hanafuda_env.engine.simd import Lanes, flagged, load, quarters
+from hanafuda_env.engine.state import NOBODY
 from hanafuda_env.games.koikoi.state import (
     BIG_TOTAL,
     BLOCK,
+    FIELD_LIGHTS,
     FOUR_OF_A_MONTH,
     FOUR_PAIRS,
     GOT_BONUS,
@@ -27,6 +29,7 @@ from hanafuda_env.games.koikoi.state import (
     OPPONENT_CALLED,
     OWN_CALLS,
     TALLY,
+    opponent,
 )
 
 
@@ -126,13 +129,19 @@ def report_yaku(state: State, rules: CompiledRules, seat: int, log: Log) -> None
 
 
 @compiled
+def field_multiplier(state: State) -> int:
+    """For a round without a lucky hand, in which only the field's lights can be `shown`."""
+    return max(1, count(state.shown))
+
+
+@compiled
 def stop_points(
-    rules: CompiledRules, total: int, calls: int, opponent_calls: int, seat: int, log: Log
+    rules: CompiledRules, total: int, calls: int, opponent_calls: int, multiplier: int, seat: int, log: Log
 ) -> int:
     """What stopping with a yaku total scores. Each bonus is reported with the points after it."""
     points = total
     if calls >= rules.multiply_from:
-        points *= calls - rules.multiply_from + 2
+        points *= calls - rules.multiply_from + rules.first_multiplier
     else:
         points += calls * rules.koikoi_bonus
     if points != total:
@@ -143,7 +152,25 @@ def stop_points(
     if opponent_calls and rules.double_after_koikoi:
         points *= 2
         emit(log, GOT_BONUS, seat, 0, points, OPPONENT_CALLED)
-    return points
+    if multiplier > 1:
+        emit(log, GOT_BONUS, seat, 0, points * multiplier, FIELD_LIGHTS)
+    return points * multiplier
+
+
+@compiled
+def seat_stop_points(state: State, rules: CompiledRules, seat: int, total: int, log: Log) -> int:
+    """With the calls as they stand."""
+    calls, opponent_calls = state.calls[seat], state.calls[opponent(seat)]
+    return stop_points(rules, total, calls, opponent_calls, field_multiplier(state), seat, log)
+
+
+@compiled
+def winner_by_yaku(state: State, rules: CompiledRules) -> int:
+    """The seat whose yaku would take the round if it were exhausted now, or NOBODY."""
+    if not rules.exhausted_to_best_yaku or not max(state.totals[0], state.totals[1]):
+        return NOBODY
+    other = opponent(state.dealer)
+    return other if state.totals[other] > state.totals[state.dealer] else state.dealer
 
 
 @compiled
@@ -163,5 +190,5 @@ def list_yaku(rules: Array, cards: int, calls: int, month: int, points: Array) -
 
 
 @kernel
-def price_stop(rules: Array, total: int, calls: int, opponent_calls: int) -> int:
-    return stop_points(rules[0], total, calls, opponent_calls, 0, None)
+def price_stop(rules: Array, total: int, calls: int, opponent_calls: int, multiplier: int) -> int:
+    return stop_points(rules[0], total, calls, opponent_calls, multiplier, 0, None)

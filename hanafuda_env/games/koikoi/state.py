@@ -12,7 +12,7 @@ TURNS = 2 * HAND_SIZE
 MAX_YAKU = 32
 BLOCK = 16  # yaku that are worked on at once
 
-PLAINS = to_bits(card_set("plains"))
+LIGHTS, PLAINS = to_bits(card_set("lights")), to_bits(card_set("plains"))
 
 STOP, KOIKOI = 48, 49
 
@@ -26,8 +26,8 @@ EVENTS = (
 DREW, DEALT, PLAYED, TURNED, LAID, CAPTURED, MADE_YAKU = range(1, 8)
 CALLED, STOPPED, GOT_BONUS, SHOWED_LUCKY, EXHAUSTED, SCORED = range(8, len(EVENTS) + 1)
 
-BONUSES = ("own koi-koi", "big total", "opponent's koi-koi")
-OWN_CALLS, BIG_TOTAL, OPPONENT_CALLED = range(len(BONUSES))
+BONUSES = ("own koi-koi", "big total", "opponent's koi-koi", "field lights")
+OWN_CALLS, BIG_TOTAL, OPPONENT_CALLED, FIELD_LIGHTS = range(len(BONUSES))
 
 LUCKY_HANDS = ("four of a month", "four pairs")
 FOUR_OF_A_MONTH, FOUR_PAIRS = range(len(LUCKY_HANDS))
@@ -38,6 +38,7 @@ BY_CARDS, BY_MONTHS, AT_RANDOM = range(len(DEALER_DRAWS))
 REDEAL = -1  # in place of a lucky hand's points
 NEVER = 1 << 40  # in place of a threshold
 
+# Under `field_lights_multiply`, `shown` also holds the lights that were dealt to the field.
 STATE = state_dtype(
     2,
     [
@@ -91,6 +92,11 @@ RULES = np.dtype(
         ("start_score", np.int64),
         ("loser_pays", np.int64),
         ("end_at_zero", np.int64),
+        ("redeal_field_pairs", np.int64),
+        ("field_lights_multiply", np.int64),
+        ("first_multiplier", np.int64),
+        ("max_koikoi_shared", np.int64),
+        ("exhausted_to_best_yaku", np.int64),
         ("usual_yaku", np.int64),  # the median price, by which bots judge the size of a lead
     ],
     align=True,

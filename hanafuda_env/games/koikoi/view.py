@@ -1,6 +1,12 @@
 """What a Koi-Koi view has beyond every game's."""
 
+from hanafuda_env.core.position import Position
 from hanafuda_env.core.view import View
+
+
+def multiplier_of(position: Position) -> int:
+    in_hands = sum(position.read_by_seat("hands"))
+    return max(1, (position.read_field("shown") & ~in_hands).bit_count())
 
 
 class KoiKoiView(View):
@@ -8,6 +14,11 @@ class KoiKoiView(View):
     def calls(self) -> tuple[int, ...]:
         """Each seat's koi-koi calls in this round."""
         return self.read_by_seat("calls")
+
+    @property
+    def multiplier(self) -> int:
+        """What the lights dealt to the field multiply a stop by; 1 without `field_lights_multiply`."""
+        return multiplier_of(self)
 
     @property
     def turn(self) -> int:

@@ -18,7 +18,7 @@ from hanafuda_env.games.koikoi.afterstates.places import (
 )
 from hanafuda_env.games.koikoi.afterstates.stakes import write_stakes, write_standing
 from hanafuda_env.games.koikoi.afterstates.threats import needs_of, write_threats
-from hanafuda_env.games.koikoi.scoring import lucky_points, round_month, stop_points
+from hanafuda_env.games.koikoi.scoring import lucky_points, round_month, seat_stop_points
 from hanafuda_env.games.koikoi.state import DECIDE, KOIKOI, LUCKY, PLAY, STATE, STOP, opponent
 
 
@@ -28,8 +28,7 @@ def write_stop(state: State, rules: CompiledRules, row: Array) -> None:
     seat = state.player
     points = lucky_points(rules, state.hands[seat])
     if state.phase == DECIDE:
-        calls, other_calls = state.calls[seat], state.calls[opponent(seat)]
-        points = stop_points(rules, state.totals[seat], calls, other_calls, seat, None)
+        points = seat_stop_points(state, rules, seat, state.totals[seat], None)
     write_standing(state, rules, row)
     row[COLUMN.action], row[COLUMN.gain] = STOP, min(points * (1 + rules.loser_pays), GAIN_CAP)
     for column in range(FIRST_CODE, len(row)):

@@ -19,7 +19,7 @@ from hanafuda_env.games.koikoi.afterstates.codebook import (
     TURN_DIGITS,
     write_code,
 )
-from hanafuda_env.games.koikoi.scoring import round_month, stop_points, yaku_total
+from hanafuda_env.games.koikoi.scoring import field_multiplier, round_month, stop_points, yaku_total
 from hanafuda_env.games.koikoi.state import PICK_STOCK, STATE, opponent
 
 
@@ -72,7 +72,7 @@ def pace_after_stop(
     state: State, rules: CompiledRules, winner: int, total: int, calls: int, loser_calls: int
 ) -> Any:
     """The mover's pace if `winner` stops with this yaku total."""
-    points = stop_points(rules, total, calls, loser_calls, winner, None)
+    points = stop_points(rules, total, calls, loser_calls, field_multiplier(state), winner, None)
     points_ahead = lead_of(state, state.player) / (1 + rules.loser_pays)
     points_ahead += points if winner == state.player else -points
     ends_match = rules.end_at_zero and state.scores[opponent(winner)] <= points * rules.loser_pays

@@ -7,8 +7,8 @@ from numpy.typing import NDArray
 
 from hanafuda_env.core.from_cards import StatedPosition
 from hanafuda_env.games.koikoi import state as k
-from hanafuda_env.games.koikoi.from_cards.months import check_months, check_pace
-from hanafuda_env.games.koikoi.from_cards.points import calls_and_totals, scores_of
+from hanafuda_env.games.koikoi.from_cards.months import check_months, check_opening_field, check_pace
+from hanafuda_env.games.koikoi.from_cards.points import calls_and_totals, dealt_lights, scores_of
 from hanafuda_env.games.koikoi.from_cards.turns import moment_of
 from hanafuda_env.support.errors import unknown
 
@@ -17,14 +17,23 @@ if TYPE_CHECKING:
 
 
 def build_state(
-    setup: "Setup", stated: StatedPosition, /, calls: object = None, taken: object = None, **others: object
+    setup: "Setup",
+    stated: StatedPosition,
+    /,
+    calls: object = None,
+    taken: object = None,
+    multiplier: object = None,
+    **others: object,
 ) -> NDArray[np.void]:
     """What the earlier plays told of the hands is not stated, and stays empty."""
     if others:
-        raise unknown("part of a position:", next(iter(others)), (*vars(stated), "calls", "taken"))
+        raise unknown(
+            "part of a position:", next(iter(others)), (*vars(stated), "calls", "taken", "multiplier")
+        )
     check_months(stated)
     moment = moment_of(setup, stated)
     check_pace(stated, moment)
+    check_opening_field(setup, stated, moment)
     states = setup.new_states(1)
     stated.write(states)
     states["phase"], states["turn"] = moment.phase, moment.turn
@@ -33,4 +42,5 @@ def build_state(
     states["top"] = 2 * k.HAND_SIZE + k.FIELD_SIZE + moment.turned(0) + moment.turned(1)
     states["scores"] = states["opening_scores"] = scores_of(setup, stated)
     states["calls"], states["totals"] = calls_and_totals(setup, stated, moment, calls, taken)
+    states["shown"] = dealt_lights(setup, stated, moment, multiplier)
     return states

@@ -1,11 +1,16 @@
 """Whether matching by month can have left the face-up cards where they are stated."""
 
+from typing import TYPE_CHECKING
+
 from hanafuda_env.cards import DECK
 from hanafuda_env.core.from_cards import Cards, StatedPosition, named
 from hanafuda_env.core.narrator import counted
 from hanafuda_env.games.koikoi import state as k
 from hanafuda_env.games.koikoi.from_cards.turns import Moment
 from hanafuda_env.support.errors import HanafudaError
+
+if TYPE_CHECKING:
+    from hanafuda_env.core.setup import Setup
 
 _MONTHS = range(len(DECK) // 4)
 
@@ -36,6 +41,12 @@ def check_months(stated: StatedPosition) -> None:
             f"{named([stated.pending])} cannot be pending: a pick needs two field cards of its month, "
             f"and it matches {named(matching)}."
         )
+
+
+def check_opening_field(setup: "Setup", stated: StatedPosition, moment: Moment) -> None:
+    is_paired = all(len(of_month(stated.field, card // 4)) == 2 for card in stated.field)
+    if moment.has_dealt_field and is_paired and setup.compiled_rules["redeal_field_pairs"].item():
+        raise HanafudaError(f"These rules deal again when the field has four pairs: {named(stated.field)}.")
 
 
 def _max_dealt(stated: StatedPosition, month: int) -> int:

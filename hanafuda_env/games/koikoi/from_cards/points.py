@@ -1,11 +1,11 @@
-"""Whether the stated scores and koi-koi calls fit the rules and the captures."""
+"""Whether the stated scores, multiplier and koi-koi calls fit the rules and the captures."""
 
 import functools
 from collections.abc import Iterator
 from itertools import combinations
 from typing import TYPE_CHECKING, Any
 
-from hanafuda_env.cards import card_list
+from hanafuda_env.cards import card_list, to_bits
 from hanafuda_env.core.from_cards import Cards, StatedPosition, by_seat, named
 from hanafuda_env.core.narrator import counted, joined
 from hanafuda_env.games.koikoi import state as k
@@ -35,6 +35,20 @@ def scores_of(setup: "Setup", stated: StatedPosition) -> tuple[int, ...]:
     else:
         return scores
     raise HanafudaError(f"The scores cannot be {scores[0]} and {scores[1]}: {reason}.")
+
+
+def dealt_lights(setup: "Setup", stated: StatedPosition, moment: Moment, multiplier: object) -> int:
+    """A set of face-up lights that gives the multiplier. It may go unstated where the cards tell it."""
+    if not setup.compiled_rules["field_lights_multiply"].item():
+        whole("Without field_lights_multiply, multiplier", 1 if multiplier is None else multiplier, 1, 1)
+        return 0
+    lights = [card for card in (*stated.field, *sum(stated.captures, ())) if k.LIGHTS >> card & 1]
+    # Only the deal lays a card beside another of its month.
+    certain = [card for card in lights if card in stated.field and len(of_month(stated.field, card // 4)) > 1]
+    least, most = max(1, len(lights if moment.has_dealt_field else certain)), max(1, len(lights))
+    if multiplier is None and least < most:
+        raise HanafudaError(f"Give multiplier, {least} to {most}: the lights that were dealt to the field.")
+    return to_bits(lights[: whole("multiplier", least if multiplier is None else multiplier, least, most)])
 
 
 def _max_rises(rules: KoiKoiRules, pile: Cards, round: int) -> int:
@@ -118,4 +132,11 @@ def calls_and_totals(
         _first_fit(setup, stated, moment, seat, options[seat], fresh if seat == stated.seat else [()])
         for seat in range(2)
     ]
-    return [number for number, _ in fits], [total for _, total in fits]
+    made, rules = [number for number, _ in fits], setup.compiled_rules[0]
+    if rules["max_koikoi_shared"] and sum(made) + (moment.phase == k.DECIDE) > rules["max_koikoi"]:
+        offer = " and be offered another" * (moment.phase == k.DECIDE)
+        raise HanafudaError(
+            f"The seats cannot have made {counted(sum(made), 'koi-koi call')}{offer}: "
+            f"max_koikoi is {rules['max_koikoi']} for both together."
+        )
+    return made, [total for _, total in fits]

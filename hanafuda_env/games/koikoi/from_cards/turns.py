@@ -27,6 +27,11 @@ class Moment:
     mover: int
     dealer: int
 
+    @property
+    def has_dealt_field(self) -> bool:
+        """No card has joined or left the field yet."""
+        return self.turn == 0 and _UNDER_WAY[self.phase] < 2
+
     def finished(self, seat: int) -> int:
         """A seat's turns that are over."""
         return (self.turn + (seat == self.dealer)) // 2

@@ -3,13 +3,13 @@
 from hanafuda_env.engine import interface
 from hanafuda_env.engine.jit import Array, CompiledRules, State
 from hanafuda_env.engine.memory import blank
-from hanafuda_env.engine.state import PLAYING, ROUND_OVER
+from hanafuda_env.engine.state import NOBODY, PLAYING, ROUND_OVER
 from hanafuda_env.games.koikoi import state as k
-from hanafuda_env.games.koikoi.scoring import stop_points
+from hanafuda_env.games.koikoi.scoring import seat_stop_points
 from hanafuda_env.games.koikoi.state import STATE, opponent
 from hanafuda_env.games.koikoi.strategy.call_ratings import rate_calls
 from hanafuda_env.games.koikoi.strategy.card_ratings import rate_cards
-from hanafuda_env.games.koikoi.strategy.match_prospects import if_round_goes_to, prospects
+from hanafuda_env.games.koikoi.strategy.match_prospects import if_exhausted, if_round_goes_to, prospects
 from hanafuda_env.games.koikoi.strategy.yaku_odds import RISES, find_rises, rise_odds
 
 
@@ -38,9 +38,9 @@ def evaluate(state: State, rules: CompiledRules, seat: int) -> float:
     for side in range(2):
         chance, rise = rise_odds(rises, side, state.hand_sizes[side])
         total = state.totals[side] + int(rise + 0.5)
-        points = stop_points(rules, total, state.calls[side], state.calls[opponent(side)], side, None)
+        points = seat_stop_points(state, rules, side, total, None)
         value += chance * if_round_goes_to(state, rules, seat, side, float(points))
         weight += chance
         nobody *= 1 - chance
-    exhausted = if_round_goes_to(state, rules, seat, state.dealer, float(rules.exhausted_points))
+    exhausted = if_exhausted(state, rules, seat, NOBODY)
     return nobody * exhausted + (1 - nobody) * value / (weight + 1e-9)

@@ -6,10 +6,10 @@ from hanafuda_env.engine.memory import blank
 from hanafuda_env.engine.state import unseen
 from hanafuda_env.games.fishing.matching import matches, needs_pick
 from hanafuda_env.games.koikoi import state as k
-from hanafuda_env.games.koikoi.scoring import round_month, stop_points, yaku_total
+from hanafuda_env.games.koikoi.scoring import round_month, seat_stop_points, yaku_total
 from hanafuda_env.games.koikoi.state import opponent
 from hanafuda_env.games.koikoi.strategy.card_ratings import OPPONENT_TAKES
-from hanafuda_env.games.koikoi.strategy.match_prospects import if_round_goes_to
+from hanafuda_env.games.koikoi.strategy.match_prospects import if_exhausted, if_round_goes_to, if_yaku_score
 from hanafuda_env.games.koikoi.strategy.yaku_odds import RISES, any_among, find_rises, rise_odds
 
 
@@ -51,20 +51,10 @@ def next_turn_rise(state: State, rules: CompiledRules, seat: int) -> tuple[float
 
 
 @compiled
-def if_total_rises(state: State, rules: CompiledRules, winner: int, rise: int) -> float:
-    """The mover's prospects if it calls koi-koi and `winner` later stops with a higher total."""
-    seat, loser = state.player, opponent(winner)
-    total = state.totals[winner] + rise
-    calls, other_calls = state.calls[winner] + (winner == seat), state.calls[loser] + (loser == seat)
-    points = stop_points(rules, total, calls, other_calls, winner, None)
-    return if_round_goes_to(state, rules, seat, winner, float(points))
-
-
-@compiled
 def rate_calls(state: State, rules: CompiledRules, out: Array) -> None:
     """A call starts a race, turn by turn, for the next rise; both choices are rated as match prospects."""
     seat, other = state.player, opponent(state.player)
-    points = stop_points(rules, state.totals[seat], state.calls[seat], state.calls[other], seat, None)
+    points = seat_stop_points(state, rules, seat, state.totals[seat], None)
     out[k.STOP] = if_round_goes_to(state, rules, seat, seat, float(points))
     rises = blank(RISES)
     find_rises(state, rules, rises)
@@ -83,9 +73,8 @@ def rate_calls(state: State, rules: CompiledRules, out: Array) -> None:
             rise = visible_rise if visible > chance / 2 else rise
         whole_rise = max(1, int(rise + 0.5))
         if whole_rise != priced[0]:
-            priced = whole_rise, if_total_rises(state, rules, mover, whole_rise)
+            priced = whole_rise, if_yaku_score(state, rules, seat, mover, whole_rise, seat)
         value += still_open * chance * priced[1]
         priced, others_priced = others_priced, priced
         still_open *= 1 - chance
-    exhausted = if_round_goes_to(state, rules, seat, state.dealer, float(rules.exhausted_points))
-    out[k.KOIKOI] = value + still_open * exhausted
+    out[k.KOIKOI] = value + still_open * if_exhausted(state, rules, seat, seat)

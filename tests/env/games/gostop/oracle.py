@@ -208,6 +208,8 @@ class Round:
         if rules.no_captures_exempt and not self.captures[loser]:
             return 0
         share = (won.score + (goes if rules.late_goes_add else min(goes, 2))) * 2 ** max(0, goes - 2)
+        if rules.third_go_drops_points and goes >= 3:
+            share = won.score * 2 ** (goes - 2)
         share *= 2 ** self.doublings[winner] * self.carry
         if won.animals >= 7 and (rules.meongtta_for_all or not lost.animals):
             share *= 2
@@ -215,7 +217,13 @@ class Round:
             share *= 2
         if won.lights >= 3 and not lost.lights:
             share *= 2
+        if self.players == 3 and "double" in rules.gobak_of_three and loser == self.liable(winner):
+            share *= 2
         return share
+
+    def liable(self, winner):
+        callers = [seat for seat in self.callers if seat != winner] or [None]
+        return callers[0 if self.rules.first_go_pays else -1]
 
     def shares(self, winner, won):
         both = self.rules.cup_counts_as_both
@@ -228,8 +236,8 @@ class Round:
         roles = piles(self.captures[winner], self.rules.cup_counts_as_both)
         offers = [self.shares(winner, won) for won in roles if won.score >= self.needs[winner]]
         shares = max(offers, key=lambda offer: sum(offer.values()))
-        if callers := [seat for seat in self.callers if seat != winner]:
-            liable = callers[0 if self.rules.first_go_pays else -1]
+        liable = self.liable(winner)
+        if liable is not None and (self.players == 2 or "both" in self.rules.gobak_of_three):
             shares = {liable: sum(shares.values()) * (2 if self.players == 2 else 1)}
         for loser, share in shares.items():
             self.pay(loser, winner, share)

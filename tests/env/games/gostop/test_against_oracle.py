@@ -11,6 +11,7 @@ from tests.env.games.gostop import oracle
 SWITCHES = (
     *("shake_any_time", "pick_before_turning", "each_last_turn", "stacks_always_steal", "cup_counts_as_both"),
     *("late_goes_add", "meongtta_for_all", "pibak_at_zero", "first_go_pays", "no_captures_exempt"),
+    "third_go_drops_points",
 )
 options = st.just({}) | st.fixed_dictionaries(
     {
@@ -22,6 +23,7 @@ options = st.just({}) | st.fixed_dictionaries(
         "side_payments": st.sampled_from(["none", "ppeok", "all"]),
         "pibak_limit": st.sampled_from(["usual", 6]),
         "carry_cap": st.sampled_from([1, 8]),
+        "gobak_of_three": st.sampled_from(["both", "double", "double and both"]),
     }
 )
 players, seeds = st.integers(2, 3), st.integers(0, 2**32)

@@ -18,8 +18,13 @@ GAME = "gostop"
 GODORI, SEVEN_ANIMALS = [4, 12, 29], [4, 12, 29, 16, 20, 24, CUP]
 
 
-def stopped(*piles, options=None, **parts):
-    """The payments if seat 0 stops. A pile is (cards, single junk); seat 1 gets what makes up the pairs."""
+def stopped(*piles, **parts):
+    """The payments if seat 0 stops."""
+    return play(deciding(*piles, **parts).sample(0), STOP).scores
+
+
+def deciding(*piles, options=None, **parts):
+    """Seat 0 may stop. A pile is (cards, single junk); seat 1 gets what makes up the pairs."""
     for rng in map(random.Random, itertools.count()):
         singles = rng.sample(sorted(oracle.SINGLES), len(oracle.SINGLES))
         captures = [[*cards, *(singles.pop() for _ in range(junk))] for cards, junk in piles]
@@ -35,10 +40,9 @@ def stopped(*piles, options=None, **parts):
     turn = (len(taken) - {2: 8, 3: 6}[players] - 2) // 2
     rest = sorted(set(range(48)) - taken, key=lambda one: one % 4)
     hand = rest[: {2: 10, 3: 7}[players] - turn // players - 1]
-    view = View.from_cards(
+    return View.from_cards(
         GAME, options, players, hand=hand, field=[], captures=captures, phase="decide", **parts
     )
-    return play(view.sample(0), STOP).scores
 
 
 def turning(card, hand, field, captures, seat=0, options=None, **parts):
@@ -86,6 +90,31 @@ def test_each_go_adds_a_point_and_from_the_third_on_doubles(goes, paid, without)
     piles, parts = (([0, 8, 28, 1, 5, 9, 13, 21], 9), ([44], 8)), {"goes": [goes, 0], "needs": [7, 7]}
     assert stopped(*piles, **parts)[0] == paid
     assert stopped(*piles, options={"late_goes_add": False}, **parts)[0] == without
+
+
+@pytest.mark.parametrize(("goes", "paid"), [(1, 8), (2, 9), (3, 14), (4, 28)])
+def test_where_the_third_go_drops_the_points_goes_only_double(goes, paid):
+    piles, options = (([0, 8, 28, 1, 5, 9, 13, 21], 9), ([44], 8)), {"third_go_drops_points": True}
+    assert stopped(*piles, options=options, goes=[goes, 0], needs=[7, 7]) == (paid, -paid)
+
+
+@pytest.mark.parametrize(
+    ("gobak", "scores", "lines"),
+    [
+        ("both", (312, -312, 0), [104, 104, 208, 312]),
+        ("double", (416, -208, -208), [104, 208, 104, 208]),
+        ("double and both", (416, -416, 0), [104, 208, 104, 208, 416]),
+    ],
+)
+def test_a_go_bak_of_three_doubles_the_callers_share_or_adds_the_others(gobak, scores, lines):
+    piles = ([0, 8, 28, *GODORI], 8), ([44], 7), ([45], 7)
+    view = deciding(
+        *piles, options={"gobak_of_three": gobak}, rounds=1, goes=[5, 1, 0], needs=[8, 4, 3], callers=[1, 0]
+    )
+    game = play(view.sample(0), STOP)
+    tallies = find_game(GAME).narrator.scoring(game.view(0), "ABC").tallies
+    assert game.scores == scores
+    assert [tally.points for tally in tallies] == [3, 5, 8, 104, *lines]
 
 
 def test_a_loser_without_junk_escapes_pi_bak():

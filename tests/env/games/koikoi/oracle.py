@@ -34,6 +34,11 @@ CLASSIC = {
     "further_ribbon_points": 0,
     "further_animal_points": 0,
     "month_yaku_points": 0,
+    "redeal_field_pairs": False,
+    "field_lights_multiply": False,
+    "first_multiplier": 2,
+    "max_koikoi_shared": False,
+    "exhausted_to_best_yaku": False,
 }
 BONUS = CLASSIC | {
     "first_dealer": "months",
@@ -53,7 +58,14 @@ JAPAN = BONUS | {
     "end_at_zero": True,
     "sake_cup_is_plain": True,
 }
-PRESETS = {"classic": CLASSIC, "bonus": BONUS, "japan": JAPAN}
+BGA = CLASSIC | {
+    "redeal_field_pairs": True,
+    "field_lights_multiply": True,
+    "double_from": 7,
+    "start_score": 50,
+    "loser_pays": True,
+}
+PRESETS = {"classic": CLASSIC, "bonus": BONUS, "japan": JAPAN, "bga": BGA}
 
 
 def options(preset, **changes):
@@ -119,12 +131,18 @@ def luck(rules, hand):
 
 def is_dealt_again(rules, hands, field):
     lucks = [luck(rules, hand) for hand in hands]
+    if rules.redeal_field_pairs and month_counts(field) == [2, 2, 2, 2]:
+        return True
     return 4 in month_counts(field) or "redeal" in lucks or all(lucks)
+
+
+def multiplier(rules, dealt_field):
+    return max(1, len(LIGHTS & set(dealt_field))) if rules.field_lights_multiply else 1
 
 
 def stop_points(rules, total, own_calls, other_calls):
     if rules.multiply_from != "never" and own_calls >= rules.multiply_from:
-        points = total * (own_calls - rules.multiply_from + 2)
+        points = total * (own_calls - rules.multiply_from + rules.first_multiplier)
     else:
         points = total + rules.koikoi_bonus * own_calls
     if rules.double_from != "never" and total >= rules.double_from:
@@ -169,7 +187,7 @@ class Match:
             self.seen["lucky hand"] += 1
             self._end_round(seat, luck(self.rules, self.hands[seat]), next_dealer=seat)
         elif action == STOP:
-            self._stop()
+            self._stop(seat)
         elif action == KOIKOI:
             self.calls[seat] += 1
             self._pass_turn()
@@ -189,6 +207,7 @@ class Match:
         self.dealer = deal.get("dealer", self.dealer)
         self.hands = [set(hand) for hand in deal["hands"]]
         self.field, self.stock = set(deal["field"]), list(deal["stock"])
+        self.multiplier = multiplier(self.rules, self.field)
         self.captures, self.calls, self.pending = [set(), set()], [0, 0], None
         self.player, self.phase = self.dealer, "play"
         for seat in (0, 1):
@@ -220,26 +239,28 @@ class Match:
             self._pass_turn()
         elif not self.hands[seat]:
             self.seen["stop with an empty hand"] += 1
-            self._stop()
-        elif self.calls[seat] == self.rules.max_koikoi:
+            self._stop(seat)
+        elif (sum(self.calls) if self.rules.max_koikoi_shared else self.calls[seat]) == self.rules.max_koikoi:
             self.seen["stop at the limit of calls"] += 1
-            self._stop()
+            self._stop(seat)
         else:
             self.phase = "decide"
 
     def _pass_turn(self):
         if any(self.hands):
             self.player, self.phase = 1 - self.player, "play"
+        elif self.rules.exhausted_to_best_yaku and (self.total(0) or self.total(1)):
+            self.seen["exhausted with yaku"] += 1
+            self._stop(max((self.dealer, 1 - self.dealer), key=self.total))
         else:
             self.seen["exhausted"] += 1
             next_dealer = 1 - self.dealer if self.rules.exhausted_passes_deal else self.dealer
             self._end_round(self.dealer, self.rules.exhausted_points, next_dealer)
 
-    def _stop(self):
-        seat = self.player
+    def _stop(self, seat):
         self.seen.update([*self.yaku(seat), f"stop after {self.calls[seat]} calls"])
         points = stop_points(self.rules, self.total(seat), self.calls[seat], self.calls[1 - seat])
-        self._end_round(seat, points, next_dealer=seat)
+        self._end_round(seat, points * self.multiplier, next_dealer=seat)
 
     def _end_round(self, winner, points, next_dealer):
         self.scores[winner] += points

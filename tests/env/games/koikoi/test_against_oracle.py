@@ -36,6 +36,11 @@ HOUSE_RULES = [
     {"four_pairs": 0},
     {"loser_pays": True},
     {"start_score": 10},
+    {"redeal_field_pairs": True},
+    {"field_lights_multiply": True},
+    {"multiply_from": 2, "first_multiplier": 3},
+    {"max_koikoi": 1, "max_koikoi_shared": True},
+    {"exhausted_to_best_yaku": True, "exhausted_points": 6, "exhausted_passes_deal": True},
 ]
 
 CHANGES = st.fixed_dictionaries(
@@ -61,6 +66,11 @@ CHANGES = st.fixed_dictionaries(
         "further_ribbon_points": st.integers(0, 2),
         "further_animal_points": st.integers(0, 2),
         "month_yaku_points": st.integers(0, 8),
+        "redeal_field_pairs": st.booleans(),
+        "field_lights_multiply": st.booleans(),
+        "first_multiplier": st.integers(2, 4),
+        "max_koikoi_shared": st.booleans(),
+        "exhausted_to_best_yaku": st.booleans(),
     },
 ).filter(lambda changes: "start_score" in changes or not changes.get("end_at_zero"))
 
@@ -110,7 +120,7 @@ def assert_same(game, match):
     assert [set(hand) for hand in game.hands] == match.hands
     assert [set(cards) for cards in game.captures] == match.captures
     assert (set(game.field), list(game.stock), game.pending) == (match.field, match.stock, match.pending)
-    assert list(view.calls) == match.calls
+    assert (list(view.calls), view.multiplier) == (match.calls, match.multiplier)
     assert view.yaku == (match.yaku(0), match.yaku(1))
     if game.is_over:
         assert list(game.winners) == match.winners()
@@ -178,7 +188,11 @@ def test_any_captures_make_the_yaku_that_the_oracle_finds(preset, changes, seed)
 @pytest.mark.parametrize("four_of_a_month", [0, 6, "redeal"])
 @pytest.mark.parametrize("four_pairs", [0, 6, "redeal"])
 def test_a_set_deal_is_refused_exactly_when_the_oracle_deals_again(four_of_a_month, four_pairs):
-    changes = {"four_of_a_month": four_of_a_month, "four_pairs": four_pairs}
+    changes = {
+        "four_of_a_month": four_of_a_month,
+        "four_pairs": four_pairs,
+        "redeal_field_pairs": not four_pairs,
+    }
     rules, options = hanafuda_env.rules(**changes), oracle.options("classic", **changes)
     rng = random.Random(0)
     for deal in (shuffled_deal(rng) for _ in range(400)):

@@ -19,7 +19,7 @@ HOUSE = hanafuda_env.rules(
     max_koikoi=2,
     four_of_a_month=0,
 )
-RULES = ["classic", "bonus", "japan", HOUSE]
+RULES = ["classic", "bonus", "japan", "bga", HOUSE]
 OPENING = {
     "hand": ["crane", "warbler", "curtain", "cuckoo", "bridge", "butterflies", "boar", "moon"],
     "field": [2, 6, 10, 30, 31, "sake cup", "deer", "phoenix"],
@@ -36,7 +36,8 @@ def stated(view):
     """All that can be stated of the mover's view."""
     took = view.phase == "pick_stock" and view.history[-2].kind == "capture"
     names = ("hand", "field", "captures", "pending", "phase", "seat", "dealer", "round", "scores", "calls")
-    return {name: getattr(view, name) for name in names} | {"taken": view.history[-2].cards if took else ()}
+    taken = view.history[-2].cards if took else ()
+    return {name: getattr(view, name) for name in (*names, "multiplier")} | {"taken": taken}
 
 
 def views_of_a_match(rules, seed, policy):

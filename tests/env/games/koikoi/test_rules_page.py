@@ -12,7 +12,7 @@ DOCS = Path(__file__).parents[4] / "docs"
 PAGES = "".join(
     (DOCS / f"{name}.md").read_text("utf-8") for name in ("games/koikoi", "games/cards", "reference/rules")
 )
-PRESETS = ("classic", "bonus", "japan")
+PRESETS = ("classic", "bonus", "japan", "bga")
 
 
 def rows(heading):
@@ -30,7 +30,7 @@ def test_the_page_gives_every_option_with_its_value_in_each_preset():
 
 
 def test_the_page_gives_every_yaku_with_its_price():
-    for column, preset in ((2, "classic"), (2, "bonus"), (3, "japan")):
+    for column, preset in ((2, "classic"), (2, "bonus"), (2, "bga"), (3, "japan")):
         stated = {row[0]: int(row[column].split(",")[0]) for row in rows("Yaku")}
         assert stated == {yaku.name: yaku.points for yaku in hanafuda_env.rules("koikoi", preset).yaku}
 
