@@ -12,7 +12,7 @@ from typing import Any
 from hanafuda_agents.agent import Agent
 from hanafuda_agents.players.bots import BOTS
 from hanafuda_agents.user_code import IMPORT_PATH, describe, import_named
-from hanafuda_env.support.errors import HanafudaError, brief, flag, unknown
+from hanafuda_env.support.errors import HanafudaError, brief, flag, int_if_whole, unknown
 from hanafuda_env.support.files import as_path, is_file
 from hanafuda_env.support.seeds import resolve_seed
 
@@ -73,7 +73,7 @@ def _built_in(
     factory: Callable[..., Agent], name: str, options: dict[str, Any], *given: Any, others: Sequence[str] = ()
 ) -> Agent:
     known = list(inspect.signature(factory).parameters)[len(given) :]
-    options = {key.lower(): value for key, value in options.items()}
+    options = {key.lower(): int_if_whole(value) for key, value in options.items()}
     for key in options:
         if key not in known:
             raise unknown(f"option of {name}:", key, [*known, *others, "seed"])
@@ -84,7 +84,7 @@ def _with_network(factory: Callable[..., Any], name: str, options: dict[str, Any
     """A network's agent, which searches if its options say so."""
     from hanafuda_agents.players.search import SearchAgent
 
-    options = {key.lower(): value for key, value in options.items()}
+    options = {key.lower(): int_if_whole(value) for key, value in options.items()}
     searches, simulations = options.pop("search", None), options.pop("simulations", None)
     searching = flag("search", simulations is not None if searches is None else searches)
     if simulations is not None and not searching:
@@ -149,7 +149,7 @@ def load(agent: Any, seed: int | None = None, **options: Any) -> Agent:
         found = _from_name(path, options)
     elif isinstance(agent, str):
         name, written = _split_options(agent)
-        seed = written.pop("seed", seed)
+        seed = int_if_whole(written.pop("seed", seed))
         found = _from_name(name, written | options)
     else:
         found = _from_user(agent, getattr(agent, "__name__", type(agent).__name__), options)

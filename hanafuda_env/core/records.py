@@ -29,7 +29,7 @@ from hanafuda_env.support.files import (
     write_atomically,
 )
 from hanafuda_env.support.light_install import packages_for
-from hanafuda_env.support.schema import Schema, Switch, Whole, check_format, tidy_keys
+from hanafuda_env.support.schema import Index, Schema, Switch, Whole, check_format, tidy_keys
 from hanafuda_env.support.seeds import MAX_SEED, resolve_seed
 
 RECORD_FORMAT = 1
@@ -47,9 +47,9 @@ class _Line(Schema):
     scores: tuple[Whole, ...]
     is_over: Switch
     info: dict[str, Any] = Field(default_factory=dict)
-    actions: tuple[Whole, ...]
+    actions: tuple[Index, ...]
     dealer_drawn: Switch = False
-    chance: tuple[Annotated[Whole, Field(ge=0, le=MAX_OUTCOME)], ...] = ()
+    chance: tuple[Annotated[Index, Field(ge=0, le=MAX_OUTCOME)], ...] = ()
     deals: Annotated[tuple[dict[str, Any], ...], Field(min_length=1)]
     rules: dict[str, Any]
 

@@ -9,7 +9,15 @@ from pydantic import Field, PlainValidator
 
 from hanafuda_env.core.registry import find_game
 from hanafuda_env.core.spec import GameSpec
-from hanafuda_env.support.errors import HanafudaError, as_integer, brief, found_in, one_of, unknown
+from hanafuda_env.support.errors import (
+    HanafudaError,
+    as_integer,
+    brief,
+    found_in,
+    int_if_whole,
+    one_of,
+    unknown,
+)
 from hanafuda_env.support.files import PathLike, as_path, is_file, read_toml
 from hanafuda_env.support.schema import Schema, Whole, check_format, lowered, tidy_keys
 
@@ -25,7 +33,7 @@ def whole_or(word: str, low: int, high: int) -> PlainValidator:
     """A number in a range, or one word such as "never"."""
 
     def check(value: Any) -> int | str:
-        number = as_integer(value)
+        number = as_integer(int_if_whole(value))
         if number is not None and low <= number <= high:
             return number
         if isinstance(value, str) and lowered(value) == word:

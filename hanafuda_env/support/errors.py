@@ -4,11 +4,18 @@ import contextlib
 import difflib
 import importlib
 import operator
+import re
 import reprlib
+import shlex
+import sys
+import unicodedata
 from collections.abc import Iterable, Iterator
 from typing import Any
 
 import numpy as np
+
+EXCERPT = "\n  | "  # in a message, it begins a line that is shown as a line of its own
+_EXCERPT_REACH = 60  # characters on each side of the place
 
 
 class HanafudaError(ValueError):
@@ -31,6 +38,21 @@ def brief(value: object) -> str:
 def printable(text: str) -> str:
     """A user's text with control characters spelt out, so that a terminal only shows it."""
     return "".join(char if char.isprintable() else repr(char)[1:-1] for char in text)
+
+
+def excerpt(line: str, column: int) -> str:
+    """The end of a message: a line of the user's file, with a mark under `column`, which counts from 0."""
+    before = printable(line[max(0, column - _EXCERPT_REACH) : column])
+    width = sum(1 + (unicodedata.east_asian_width(char) in "WF") for char in before)
+    return f"{EXCERPT}{before}{printable(line[column : column + _EXCERPT_REACH])}{EXCERPT}{' ' * width}^"
+
+
+def shell_word(value: object) -> str:
+    """A word of a suggested command, quoted for this system's shell. cmd.exe knows no single quotes."""
+    text = str(value)
+    if sys.platform == "win32":
+        return text if re.fullmatch(r"[\w.:/\\+-]+", text) else f'"{text}"'
+    return shlex.quote(text)
 
 
 def unknown(what: str, name: object, known: Iterable[str]) -> HanafudaError:
@@ -67,6 +89,12 @@ def as_integer(value: Any) -> int | None:
         return operator.index(value)
     except TypeError:
         return None
+
+
+def int_if_whole(value: Any) -> Any:
+    """A setting such as 1e6 as an int. Past 2**53 a float may not be the number that was typed."""
+    is_whole = isinstance(value, float) and value.is_integer() and abs(value) < 2**53
+    return int(value) if is_whole else value
 
 
 def whole(what: str, value: object, low: int, high: int) -> int:

@@ -1,22 +1,30 @@
 """Reading the files that people write, and writing files so that a failure loses nothing."""
 
 import codecs
+import errno
 import io
 import os
+import re
 import secrets
 import shutil
 import tempfile
+import time
 import tomllib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, BinaryIO, TextIO
 
-from hanafuda_env.support.errors import HanafudaError, brief
+from hanafuda_env.support.errors import HanafudaError, brief, excerpt
 
 PathLike = str | os.PathLike[str]
 
 MAX_TOML_CHARACTERS = 100_000
+_READER_WAITS = 0.01, 0.04, 0.15, 0.3, 0.5, 1.0  # seconds
+
+
+class FileInUseError(HanafudaError):
+    """Windows does not replace a file that a reader has open."""
 
 
 def as_path(path: object) -> Path:
@@ -72,9 +80,35 @@ def read_toml(path: Path) -> dict[str, Any]:
     try:
         return tomllib.loads(text)
     except ValueError as error:
-        raise HanafudaError(f"{path} is not valid TOML: {error}.") from None
+        raise HanafudaError(f"{path} is not valid TOML: {error}.{_place_of(error, text)}") from None
     except RecursionError:
         raise HanafudaError(f"{path} is nested too deeply.") from None
+
+
+def _place_of(error: ValueError, text: str) -> str:
+    """The line at fault, and any hint. Before Python 3.14, only tomllib's message tells the place."""
+    if place := re.search(r"\(at line (\d+), column (\d+)\)$", str(error)):
+        line, column = text.split("\n")[int(place[1]) - 1], int(place[2]) - 1
+    elif str(error).endswith("(at end of document)"):
+        line = text.rstrip().rpartition("\n")[2]
+        column = len(line)
+    else:
+        return ""
+    hint = " A path with backslashes goes in single quotes." if "\\" in line[: column + 1] else ""
+    return hint + excerpt(line, column)
+
+
+def _replace(draft: Path, target: Path) -> None:
+    for seconds in _READER_WAITS:
+        with suppress(PermissionError):
+            draft.replace(target)
+            return
+        time.sleep(seconds)
+    try:
+        draft.replace(target)
+    except PermissionError as error:
+        message = f"Cannot write {target}: {error.strerror}. Another program may have it open."
+        raise FileInUseError(message) from None
 
 
 @contextmanager
@@ -93,7 +127,7 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
                 os.fsync(file.fileno())
             if target.exists():
                 shutil.copymode(target, draft)
-            draft.replace(target)
+            _replace(draft, target)
         finally:
             draft.unlink(missing_ok=True)
 
@@ -103,13 +137,20 @@ def exclusive(path: Path, wait_seconds: float = 0) -> Iterator[None]:
     """Keep other processes from writing `path` meanwhile. The lock dies with its process."""
     import filelock
 
-    lock = filelock.FileLock(path.parent / f".{path.name[:100]}.lock")
+    # filelock's stand-in for a missing flock would let two processes hold the lock.
+    lock = filelock.FileLock(path.parent / f".{path.name[:100]}.lock", fallback_to_soft=False)
     with explained("write", path):
         path.parent.mkdir(parents=True, exist_ok=True)
         try:
             lock.acquire(timeout=wait_seconds, poll_interval=0.005)
         except filelock.Timeout:
             raise HanafudaError(f"{path} is being written by another process.") from None
+        except OSError as error:
+            if error.errno not in (errno.ENOSYS, errno.ENOLCK, errno.EOPNOTSUPP):
+                raise
+            raise HanafudaError(
+                f"Cannot write {path}: its file system has no locks (flock). Use a folder on another."
+            ) from None
     try:
         yield
     finally:

@@ -6,7 +6,7 @@ from typing import Annotated, Any, Self
 import numpy as np
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Strict, ValidationError, model_validator
 
-from hanafuda_env.support.errors import HanafudaError, brief, unknown
+from hanafuda_env.support.errors import HanafudaError, brief, int_if_whole, unknown
 
 
 def _plain(value: Any) -> Any:
@@ -17,7 +17,8 @@ def lowered(value: Any) -> Any:
     return value.strip().lower() if isinstance(value, str) else value
 
 
-Whole = Annotated[int, Strict(), BeforeValidator(_plain)]
+Whole = Annotated[int, Strict(), BeforeValidator(int_if_whole), BeforeValidator(_plain)]
+Index = Annotated[int, Strict(), BeforeValidator(_plain)]  # such as an action, which no float stands for
 Number = Annotated[float, Strict(), BeforeValidator(_plain)]
 Switch = Annotated[bool, Strict(), BeforeValidator(_plain)]
 AnyCase = BeforeValidator(lowered)
@@ -36,11 +37,12 @@ def tidy_keys(mapping: Mapping[Any, Any], dash: str = "_") -> dict[str, Any]:
 
 def check_format(what: str, version: object, newest: int) -> None:
     """Refuse a stored file whose format version this release does not know."""
-    if type(version) is not int or version < 1:
+    number = int_if_whole(version)
+    if type(number) is not int or number < 1:
         raise HanafudaError(f"{what} has no valid format version (found {brief(version)}).")
-    if version > newest:
+    if number > newest:
         raise HanafudaError(
-            f"{what} has format version {version}, but this release reads up to {newest}. Upgrade hanafuda."
+            f"{what} has format version {number}, but this release reads up to {newest}. Upgrade hanafuda."
         )
 
 

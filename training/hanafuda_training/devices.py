@@ -19,16 +19,26 @@ def device_for(config: Config) -> torch.device:
     return choose_device("cpu" if config.network.traits.cpu_only else config.device)
 
 
-def choose_precision(config: Config, device: torch.device) -> torch.dtype:
-    """`auto` is bfloat16 on a CPU with instructions for it. Without them it would be far slower."""
-    name = config.precision
-    if config.network.traits.cpu_only:
-        return torch.float32
-    # bfloat16 cannot hold the afterstates' codes, and the user's code may not expect it.
-    if config.observation_version or (config.has_users_code and name == "auto"):
-        return torch.float32
+def has_auto_precision(config: Config) -> bool:
+    """Whether each machine chooses its own. The user's code may not expect bfloat16."""
+    return config.precision == "auto" and not (_needs_float32(config) or config.has_users_code)
+
+
+def _needs_float32(config: Config) -> bool:
+    """bfloat16 cannot hold the afterstates' codes."""
+    return config.network.traits.cpu_only or bool(config.observation_version)
+
+
+def fastest_precision(device: torch.device) -> torch.dtype:
+    """bfloat16 on a CPU with instructions for it. Without them it would be far slower."""
     native = device.type == "cpu" and getattr(torch.cpu, "_is_avx512_bf16_supported", lambda: False)()
-    return torch.bfloat16 if name == "bfloat16" or (name == "auto" and native) else torch.float32
+    return torch.bfloat16 if native else torch.float32
+
+
+def choose_precision(config: Config, device: torch.device) -> torch.dtype:
+    if has_auto_precision(config):
+        return fastest_precision(device)
+    return torch.bfloat16 if config.precision == "bfloat16" and not _needs_float32(config) else torch.float32
 
 
 def run_network(network: nn.Module, observation: Tensor, mask: Tensor) -> tuple[Tensor, Tensor]:

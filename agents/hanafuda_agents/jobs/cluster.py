@@ -11,7 +11,7 @@ import sysconfig
 import time
 import types
 import warnings
-from collections.abc import Callable, Generator, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator, Set
 from pathlib import Path
 from typing import Any
 
@@ -102,17 +102,24 @@ class Cluster:
         self._wait_for_a_node(1)
         self.cpus, self.largest = int(sum(self._sizes())), int(max(self._sizes()))
 
-    def _sizes(self) -> list[float]:
-        return [node["Resources"].get("CPU", 0) for node in self._ray.nodes() if node["Alive"]]
+    @property
+    def has_gpus(self) -> bool:
+        return bool(self._sizes(gpus=1))
 
-    def _wait_for_a_node(self, cpus: int) -> None:
-        if max(self._sizes(), default=0) >= cpus:
+    def _sizes(self, gpus: int = 0) -> list[float]:
+        """The CPUs of each node that has at least so many GPUs."""
+        nodes = (node["Resources"] for node in self._ray.nodes() if node["Alive"])
+        return [node.get("CPU", 0) for node in nodes if node.get("GPU", 0) >= gpus]
+
+    def _wait_for_a_node(self, cpus: int, gpus: int = 0) -> None:
+        if max(self._sizes(gpus), default=0) >= cpus:
             return
-        lack = f"The cluster has no node with {cpus} CPU{'s' * (cpus > 1)}"
+        lack = f"The cluster has no node with {cpus} CPU{'s' * (cpus > 1)}{' and a GPU' * gpus}"
         warnings.warn(f"{lack}. Waiting for one.", HanafudaNotice, stacklevel=2)
-        request = self._task.options(num_cpus=cpus).remote("", "", b"", b"")  # for an autoscaler to see
+        # For an autoscaler to see.
+        request = self._task.options(num_cpus=cpus, num_gpus=gpus).remote("", "", b"", b"")
         deadline = time.monotonic() + NODE_WAIT_SECONDS
-        while max(self._sizes(), default=0) < cpus:
+        while max(self._sizes(gpus), default=0) < cpus:
             if time.monotonic() > deadline:
                 self._ray.cancel(request)
                 raise HanafudaError(f"{lack}, and none came in {NODE_WAIT_SECONDS} s.")
@@ -133,22 +140,36 @@ class Cluster:
         jobs: Iterable[Any],
         at_once: int,
         cpus: int = 1,
+        with_gpu: Set[int] = frozenset(),
     ) -> Generator[tuple[int, Any], None, None]:
-        """Each job's number and `function(shared, job)`, as they end. A HanafudaError is a result too."""
+        """Each job's number and `function(shared, job)`, as they end. A HanafudaError is a result too.
+
+        A GPU is reserved for each job whose number is in `with_gpu`.
+        """
         ray, waiting = self._ray, enumerate(jobs)
-        task = self._task.options(num_cpus=cpus, max_retries=RETRIES, scheduling_strategy="SPREAD")
+        needs = {False: (cpus, 0)}  # CPUs and GPUs, by whether a job is in `with_gpu`
+        if with_gpu:
+            self._wait_for_a_node(1, gpus=1)
+            needs[True] = min(cpus, int(max(self._sizes(gpus=1)))), 1
+        tasks = {
+            kind: self._task.options(
+                num_cpus=num_cpus, num_gpus=num_gpus, max_retries=RETRIES, scheduling_strategy="SPREAD"
+            )
+            for kind, (num_cpus, num_gpus) in needs.items()
+        }
         common = __version__, secrets.token_hex(8), ray.put(_pack((function, shared)))
         running: dict[Any, int] = {}
         try:
             while True:
                 while len(running) < at_once and (job := next(waiting, None)):
-                    running[task.remote(*common, cloudpickle.dumps(job[1]))] = job[0]
+                    running[tasks[job[0] in with_gpu].remote(*common, cloudpickle.dumps(job[1]))] = job[0]
                 if not running:
                     return
                 if ended := ray.wait(list(running), timeout=ANSWER_SECONDS)[0]:
                     yield running.pop(ended[0]), self._result(ended[0])
                 else:
-                    self._wait_for_a_node(cpus)
+                    for kind in {number in with_gpu for number in running.values()}:
+                        self._wait_for_a_node(*needs[kind])
         finally:
             for reference in running:
                 ray.cancel(reference, force=True)

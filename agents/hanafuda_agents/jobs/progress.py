@@ -84,6 +84,7 @@ def _lines(unit: str, pace: _Pace) -> Advance:
         if now - printed >= SECONDS_BETWEEN_LINES and at_start < pace.done < pace.total:
             printed = now
             line = f"{pace.done:,} of {pace.total:,} {unit}, {pace.left} left  {printable(note)}"
-            print(line, file=sys.stderr, flush=True)
+            with contextlib.suppress(OSError):  # a log that is full or closed is no reason to lose the work
+                print(line, file=sys.stderr, flush=True)
 
     return advance

@@ -1,6 +1,5 @@
 """`hanafuda train`: one run, and its closing table."""
 
-import shlex
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument
@@ -39,7 +38,7 @@ def _show(run: "Run") -> None:
     from hanafuda_agents.tournament.results import equal_share_note, new_table, pair_table
     from hanafuda_app.commands.common.output import console
     from hanafuda_app.commands.common.suggestions import game_flags, program_path
-    from hanafuda_env.support.errors import printable
+    from hanafuda_env.support.errors import printable, shell_word
 
     out = console()
     out.print(f"\nTrained for {run.steps:,} decisions.\n", style="bold")
@@ -56,7 +55,7 @@ def _show(run: "Run") -> None:
                 )
         out.print(table)
         out.print()
-    checkpoint, folder = (printable(shlex.quote(str(path))) for path in (run.agent, run.folder))
+    checkpoint, folder = (printable(shell_word(path)) for path in (run.agent, run.folder))
     hanafuda = program_path("hanafuda")
     flags = "".join(f" {word}" for word in game_flags(run.config.game, run.config.players))
     print(f"Play it:     {hanafuda} play --against {checkpoint}{flags}")

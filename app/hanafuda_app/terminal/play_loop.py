@@ -2,7 +2,6 @@
 
 import contextlib
 import functools
-import shlex
 import time
 from collections.abc import Iterator
 
@@ -17,7 +16,7 @@ from hanafuda_app.terminal.review_pages import review_blocks
 from hanafuda_app.terminal.screen import Block, Screen
 from hanafuda_env import Game, HanafudaError, View
 from hanafuda_env.core.narrator import Narrator, counted
-from hanafuda_env.support.errors import printable
+from hanafuda_env.support.errors import printable, shell_word
 
 PERSON = 0
 
@@ -74,7 +73,7 @@ class _PlayLoop:
             screen.say("")
             screen.say(f"You left in round {game.round + 1}. Scores: {screen.standing(game.scores)}.")
         if self._autosave:
-            path, match = printable(shlex.quote(str(self._autosave.path))), self._autosave.match_number
+            path, match = printable(shell_word(self._autosave.path)), self._autosave.match_number
             option = f" --match {match}" if match > 1 else ""
             screen.terminal.show(f"Saved. To see it again: hanafuda replay {path}{option}")
 

@@ -11,7 +11,7 @@ from hanafuda_app.web.limits import MAX_MESSAGE_BYTES, MAX_NAME_LENGTH, MAX_ROUN
 from hanafuda_env import View
 from hanafuda_env.render.scene import Seat, narrator_of, scene_of
 from hanafuda_env.support.errors import HanafudaError, one_of
-from hanafuda_env.support.schema import Schema, Whole
+from hanafuda_env.support.schema import Index, Schema, Whole
 
 Json = dict[str, Any]
 
@@ -60,12 +60,12 @@ class Sit(Message):
 
 
 class Move(Message):
-    number: Whole
-    action: Whole
+    number: Index
+    action: Index
 
 
 class Review(Message):
-    step: Whole
+    step: Index
 
 
 MESSAGES: dict[str, type[Message]] = {

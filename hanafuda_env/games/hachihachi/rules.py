@@ -14,7 +14,7 @@ from hanafuda_env.games.fishing.rules import FishingRules, compile_sets
 from hanafuda_env.games.fishing.scoring import MAX_SETS, name_sets
 from hanafuda_env.games.hachihachi import state as h
 from hanafuda_env.games.hachihachi.teyaku import list_teyaku
-from hanafuda_env.support.errors import HanafudaError, brief, flag, unknown, whole
+from hanafuda_env.support.errors import HanafudaError, brief, flag, int_if_whole, unknown, whole
 from hanafuda_env.support.schema import Switch, Whole, tidy_keys
 
 _BOAR_DEER_BUTTERFLIES = GrowingYaku(
@@ -42,7 +42,7 @@ class HachiHachiRules(FishingRules):
         given = tidy_keys(section, "-")
         for name in sorted(given.keys() - set(h.TEYAKU)):
             raise unknown("teyaku", name, h.TEYAKU)
-        return tuple(whole(name, given.get(name), 1, MAX_POINTS) for name in h.TEYAKU)
+        return tuple(whole(name, int_if_whole(given.get(name)), 1, MAX_POINTS) for name in h.TEYAKU)
 
     @field_serializer("teyaku")
     def _write_teyaku(self, kan: Any) -> Any:

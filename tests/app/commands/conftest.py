@@ -3,6 +3,7 @@ from pathlib import Path
 import pytest
 import tomli_w
 
+from hanafuda_env.support.errors import EXCERPT
 from tests.training.support import TINY
 
 FAULTY = """
@@ -27,12 +28,12 @@ def inputs(write_module):
 
 @pytest.fixture
 def error_of(hanafuda, inputs):
-    """Run a command that must fail with one line on standard error, and return that line."""
+    """Run a command that must fail with one message on standard error, and return it."""
 
     def run(line):
         status, out, errors = hanafuda(line)
         assert (status, out) == (1, "")
-        assert errors.startswith("Error: ") and errors.count("\n") == 1
+        assert errors.startswith("Error: ") and errors.count("\n") - errors.count(EXCERPT) == 1
         return errors
 
     return run

@@ -1,4 +1,5 @@
 import shlex
+from pathlib import Path
 
 import pytest
 
@@ -35,3 +36,16 @@ def test_the_commands_that_training_suggests_work(hanafuda, inputs):
     play, compare = (shlex.split(lines[key])[1:] for key in ("Play it", "Compare it"))
     assert hanafuda(shlex.join(play))[0] == 0
     assert hanafuda(f"arena --rounds 1 --matches 2 --workers 1 {shlex.join(compare[1:3])}")[0] == 0
+
+
+def test_a_toml_error_shows_its_line_and_marks_the_place(error_of):
+    line = r'start = "C:\Users\me\a.safetensors"'
+    Path("path.toml").write_text(f"seed = 1\n{line}\n")
+    message, shown, mark = error_of("train path.toml").splitlines()
+    assert "line 2" in message and "single quotes" in message
+    assert shown.endswith(line) and shown[: mark.index("^")].endswith("C:\\U")
+
+
+def test_a_shown_line_cannot_steer_the_terminal(error_of):
+    Path("escape.toml").write_text("seed = \x1b[2J\n")
+    assert "seed = \\x1b[2J" in error_of("train escape.toml")

@@ -1,11 +1,13 @@
 import csv
 import json
+import os
 import shutil
 import signal
 import subprocess
 import sys
 import time
 from pathlib import Path
+from unittest import mock
 
 import numpy as np
 import pytest
@@ -13,12 +15,15 @@ import scipy.stats
 import tomli_w
 
 import hanafuda_training
+from hanafuda_agents.jobs.cluster import Cluster
 from hanafuda_agents.tournament.rows import Pair
 from hanafuda_app.commands.sweep import read_grid
 from hanafuda_env import HanafudaError, HanafudaNotice
 from hanafuda_training.config.loading import load_config
 from hanafuda_training.sweeps.plans import Cell, make_plan
+from hanafuda_training.sweeps.runners import Job
 from hanafuda_training.sweeps.summaries import over_seeds
+from hanafuda_training.sweeps.sweep import _run_jobs
 from tests.agents.support import environment
 from tests.support import DATA
 from tests.training.support import TINY, UPDATE, saved_steps, train, weights
@@ -33,6 +38,8 @@ class Learner:
         if self.fault == "crash":
             os._exit(9)
         if self.fault == "slow" and progress and not os.path.exists("go"):
+            with open("pid", "w") as file:
+                print(os.getpid(), file=file)
             open("begun", "w").close()
             time.sleep(1)
 """
@@ -113,10 +120,11 @@ def test_a_killed_sweeps_run_saves_and_the_sweep_goes_on_from_there(write_module
     table = {"seeds": 1, "grid": {"custom": {"options": {"fault": ["slow"]}}}}
     Path("own.toml").write_text(tomli_w.dumps(OWN | {"sweep": table, "checkpoint_every": 10**6}))
     command = [sys.executable, "-m", "hanafuda_app", "sweep", "own.toml", "--json"]
-    with subprocess.Popen(command, env=environment()) as first:
+    with subprocess.Popen(command, env=environment(), stderr=subprocess.PIPE) as first:
         while not Path("begun").exists() and first.poll() is None:
             time.sleep(0.05)
         first.send_signal(signal.SIGKILL)
+        assert b"Traceback" not in first.stderr.read()
     run = Path("runs/sweep-own/custom.options.fault=slow/seed-0")
     for _ in range(600):
         time.sleep(0.1 * (not (run / "latest.safetensors").exists()))
@@ -124,6 +132,42 @@ def test_a_killed_sweeps_run_saves_and_the_sweep_goes_on_from_there(write_module
     Path("go").touch()
     resumed = subprocess.run([*command, "--resume"], env=environment(), capture_output=True, check=True)
     assert json.loads(resumed.stdout)["means"][0]["steps"] == 8 * UPDATE
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="sends SIGTERM")
+def test_sigterm_to_a_sweep_and_its_run_ends_the_sweep_once_the_run_has_saved(write_module):
+    write_module("faulty", FAULTY)
+    Path("own.toml").write_text(tomli_w.dumps(OWN | {"checkpoint_every": 10**6}))
+    command = [sys.executable, "-m", "hanafuda_app", "sweep", "own.toml", "--seeds=1"]
+    command += ["--set", "custom.options.fault=slow"]
+    with subprocess.Popen(command, env=environment(), stderr=subprocess.PIPE, text=True) as process:
+        while not Path("begun").exists() and process.poll() is None:
+            time.sleep(0.05)
+        os.kill(int(Path("pid").read_text()), signal.SIGTERM)
+        process.terminate()
+        assert process.wait() == 130
+        assert 0 < saved_steps(Path("runs/sweep-own/all/seed-0")) < 8 * UPDATE
+        errors = process.stderr.read()
+    assert "--resume" in errors and "Traceback" not in errors
+
+
+@pytest.mark.parametrize(
+    ("gpus", "device", "asked"),
+    [(2, "cuda", (1, 1)), (2, "auto", (1, 1)), (0, "auto", (2, 0)), (2, "cpu", (2, 0))],
+)
+def test_a_cluster_reserves_a_gpu_for_each_run_that_uses_one(tmp_path, gpus, device, asked):
+    ray, requests = mock.Mock(), []
+    ray.nodes.return_value = [
+        {"Alive": True, "Resources": one} for one in ({"CPU": 8}, {"CPU": 1, "GPU": gpus})
+    ]
+    ray.remote().options = lambda num_cpus, num_gpus, **_: mock.Mock(
+        remote=lambda *_: requests.append((num_cpus, num_gpus)) or object()
+    )
+    ray.wait = lambda running, timeout: (running[:1], [])
+    jobs = [Job({"device": device, "threads": 2}, tmp_path / name) for name in "ab"]
+    with mock.patch.object(Cluster, "_result", return_value=(None, {})):
+        _run_jobs(jobs, 2, None, Cluster(ray), False)
+    assert requests == [asked] * 2
 
 
 def test_a_configs_own_grid_gives_way_to_the_callers_and_train_leaves_it_aside():

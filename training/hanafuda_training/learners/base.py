@@ -14,18 +14,22 @@ import torch
 import hanafuda_agents
 from hanafuda_agents.analysis.agreement import Agreement
 from hanafuda_agents.jobs.cluster import Cluster
+from hanafuda_agents.networks.base import is_built_in
 from hanafuda_agents.networks.checkpoints import write_checkpoint
+from hanafuda_agents.players.network import from_network
 from hanafuda_agents.user_code import describe
 from hanafuda_env.envs.matches import Matches
 from hanafuda_env.support.errors import HanafudaError, found_in
 from hanafuda_env.support.seeds import derive_seed
 from hanafuda_training.config.learners import RolloutSettings
 from hanafuda_training.config.schema import Config
-from hanafuda_training.devices import choose_precision, device_for
+from hanafuda_training.devices import choose_precision, device_for, has_auto_precision
 from hanafuda_training.learners.equity_counts import SOLVE_EVERY, EquityCounts
 from hanafuda_training.learners.initial_network import new_network, starting_network
-from hanafuda_training.rollouts.actors import DIVERGED, Actors
+from hanafuda_training.rollouts.actors import DIVERGED, Actors, check_highest_logits
 from hanafuda_training.rollouts.collect import Collector
+
+TRIAL_MATCHES = 16  # whose first decisions show whether an update has ruined the network
 
 # Tensors or arrays under names such as "adam/head.weight/step", and JSON values under names without a slash.
 StateDict = dict[str, Any]
@@ -81,7 +85,7 @@ class Learner(ABC):
         self.config, self.setup = config, config.setup()
         self.steps, self.cpu_seconds = 0, 0.0
         self.resources = contextlib.ExitStack()  # what `close` ends
-        self._warmed_up = False
+        self._warmed_up, self._trial_matches = False, Matches(self.setup, range(TRIAL_MATCHES))
         with seeded_torch(config.seed, "weights"):
             self.network = new_network(config)
         if config.start and not resuming:
@@ -114,6 +118,7 @@ class Learner(ABC):
     def make_collector(self, settings: RolloutSettings, past_self_share: float = 0) -> Collector:
         """Start the matches that the network will play, a rollout for each update."""
         actors = Actors(self.network, self.opponent, self.config.observation_version, self.precision)
+        actors.auto_precision = has_auto_precision(self.config)
         collector = Collector(self.config, settings, actors, self.device, past_self_share)
         self.resources.callback(collector.close)
         self.matches, self.steps_per_update = collector.matches, settings.rollout * settings.num_envs
@@ -148,9 +153,23 @@ class Learner(ABC):
         if config.cpu_seconds and self._warmed_up:  # the first update may have had to compile
             self.cpu_seconds += time.process_time() - start
         self._warmed_up = True
-        if not all(weights.isfinite().all() for weights in self.network.parameters()):
-            raise HanafudaError(DIVERGED)  # before these weights can replace the last good checkpoint
+        self._refuse_divergence(scalars)  # before these weights can replace the last good checkpoint
         return scalars
+
+    def _refuse_divergence(self, scalars: Mapping[str, float]) -> None:
+        """Weights can be finite, and yet so large that the losses or the logits overflow."""
+        finite = all(weights.isfinite().all() for weights in self.network.parameters())
+        if not finite or not (self.config.has_users_code or np.isfinite(list(scalars.values())).all()):
+            raise HanafudaError(DIVERGED)
+        if is_built_in(self.network):
+            agent, matches = from_network(self.network), self._trial_matches
+            try:
+                logits = agent.logits_and_values(self.setup, matches.states, matches.rows)[0]
+            except hanafuda_agents.AgentError as error:
+                if error.__cause__:  # the network raised, and gave no logits to judge
+                    raise
+                raise HanafudaError(DIVERGED) from None
+            check_highest_logits(logits.max(axis=1))
 
     def save_checkpoint(self, path: Path) -> None:
         config = self.config

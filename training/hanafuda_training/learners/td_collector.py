@@ -21,6 +21,7 @@ from hanafuda_training.learners.equity_counts import EquityCounts
 from hanafuda_training.learners.td_kernels import TDRollout
 from hanafuda_training.rollouts.actors import learner_seats
 from hanafuda_training.rollouts.collect import measure_play_style
+from hanafuda_training.rollouts.memory import check_room
 from hanafuda_training.rollouts.remote import Decisions, play_remotely
 
 
@@ -68,6 +69,9 @@ class TDCollector:
     ) -> None:
         settings, setup = config.section(TD), config.setup()
         steps, envs = settings.rollout, settings.num_envs
+        scalars = 8 + 1 + 8 + 1  # of a TDRollout: `player`, `by_learner`, `action` and `round_done`
+        vectors = setup.spec.num_actions + 4 * (setup.codebook.width + LANES + setup.players)
+        check_room(settings, scalars + vectors, "cpu")
         self._weights, self._opponent, self._threads = weights, opponent, threads
         self.matches = Matches(setup, derive_seeds(envs, config.seed, "training"))
         if settings.lengths and not opponent:

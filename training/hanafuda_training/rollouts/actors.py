@@ -1,6 +1,7 @@
 """Who decides in a rollout, here or on a cluster's worker."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import torch
@@ -8,14 +9,21 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 
 from hanafuda_agents import Agent
+from hanafuda_agents.networks.kinds import ILLEGAL
 from hanafuda_agents.players.policy import sample_actions
 from hanafuda_env import HanafudaError
 from hanafuda_env.core.setup import Setup
 from hanafuda_env.envs.matches import Matches
-from hanafuda_training.devices import run_network
+from hanafuda_training.devices import fastest_precision, run_network
 from hanafuda_training.rollouts.remote import Decisions
 
 DIVERGED = "Training diverged. Lower the learning rate or the reward_scale."
+
+
+def check_highest_logits(highest: NDArray[np.floating[Any]]) -> None:
+    """Of each decision. Once they are of the size of ILLEGAL, the mask can no longer be relied on."""
+    if not (np.abs(highest) < -ILLEGAL / 2).all():  # a NaN fails too
+        raise HanafudaError(DIVERGED)
 
 
 def learner_seats(setup: Setup, num_envs: int, against_others: int) -> NDArray[np.bool_]:
@@ -32,6 +40,7 @@ class Actors:
     opponent: Agent | None
     observation_version: int
     precision: torch.dtype
+    auto_precision: bool = False  # a worker chooses its own
     past_self: nn.Module | None = None
     critic: nn.Module | None = None  # it sees the hidden cards, and corrects the network's values
     greedy: bool = False
@@ -55,9 +64,8 @@ class Actors:
         if len(others) and self.past_self:
             rows = torch.from_numpy(others).to(mask.device)
             logits[rows] = run_network(self.past_self, observation[rows], mask[rows])[0]
+        check_highest_logits(logits.amax(dim=1).cpu().numpy())
         policy = logits.softmax(dim=1)
-        if not policy.isfinite().all():
-            raise HanafudaError(DIVERGED)
         if self.greedy:
             policy = nn.functional.one_hot(logits.argmax(dim=1), logits.shape[1]).float()
         if self.epsilon:
@@ -72,4 +80,5 @@ class Actors:
         version = self.observation_version
         observation, mask = map(torch.from_numpy, matches.observe(matches.rows, version=version))
         critic_state = torch.from_numpy(matches.observe_all(version)) if self.critic else torch.empty(0)
-        return self.decide(matches, observation.to(self.precision), mask, critic_state, by_learner, draws)
+        precision = fastest_precision(observation.device) if self.auto_precision else self.precision
+        return self.decide(matches, observation.to(precision), mask, critic_state, by_learner, draws)

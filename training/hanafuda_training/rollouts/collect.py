@@ -14,10 +14,11 @@ from hanafuda_env.core.setup import Setup
 from hanafuda_env.envs.matches import Rows, Step
 from hanafuda_env.support.seeds import derive_seed
 from hanafuda_env.support.threads import ROWS_PER_TASK
-from hanafuda_training.config.learners import RolloutSettings
+from hanafuda_training.config.learners import PPO, RolloutSettings
 from hanafuda_training.config.schema import Config
 from hanafuda_training.rollouts.actors import Actors, learner_seats
 from hanafuda_training.rollouts.advantages import advantages
+from hanafuda_training.rollouts.memory import check_room
 from hanafuda_training.rollouts.remote import play_remotely
 
 
@@ -61,6 +62,21 @@ class RolloutListener(Protocol):
     def after_rollout(self, round_done: NDArray[np.bool_]) -> None: ...
 
 
+def _bytes_per_decision(config: Config, settings: RolloutSettings, precision: torch.dtype) -> int:
+    """Of a Rollout and a critic's states."""
+    setup = config.setup()
+    observation, state = (layout.size for layout in setup.layouts(config.observation_version))
+    critic = 4 * state if isinstance(settings, PPO) and settings.critic == "state" else 0
+    scalars = 8 + 4 + 8 + 1 + 1 + 1  # from `action` to `round_done`
+    return (
+        precision.itemsize * observation
+        + (1 + 4) * setup.spec.num_actions
+        + scalars
+        + 4 * setup.players
+        + critic
+    )
+
+
 class Collector:
     """It keeps N matches in play. A past self has the other sides of `past_self_share` of them."""
 
@@ -76,6 +92,7 @@ class Collector:
     ) -> None:
         steps, envs = settings.rollout, settings.num_envs
         self.actors = actors
+        check_room(settings, _bytes_per_decision(config, settings, actors.precision), device)
         self.batch = batch = hanafuda_env.vector(
             config.game,
             envs,

@@ -1,15 +1,50 @@
-"""Reading back the curves that a run logged for TensorBoard."""
+"""A run's curves, in TensorBoard's format: writing them, and reading them back."""
 
+import io
+import os
+import time
+from collections.abc import Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from hanafuda_env.support.errors import HanafudaError, from_extra
-from hanafuda_env.support.files import PathLike, as_path
+from hanafuda_env.support.files import PathLike, append_to, as_path
 
 if TYPE_CHECKING:
     import pandas
 
 LOGS = "events.out.tfevents.*"
+FLUSH_SECONDS = 5
+
+
+class CurveWriter:
+    """TensorBoard's own writes in a thread, where a full disk prints a traceback and can hang the run."""
+
+    def __init__(self, folder: Path, first_step: int) -> None:
+        """Points from `first_step` on that a killed run logged are dropped from the curves."""
+        self._path = folder / LOGS.replace("*", f"{time.time():.6f}.{os.getpid()}")
+        self._unwritten = io.BytesIO()
+        self._add_event(file_version="brain.Event:2")
+        self._add_event(step=first_step, session_log={"status": "START"})
+        self.flush()
+
+    def _add_event(self, **fields: Any) -> None:
+        from tensorboard.compat.proto.event_pb2 import Event
+        from tensorboard.summary.writer.record_writer import RecordWriter
+
+        RecordWriter(self._unwritten).write(Event(wall_time=time.time(), **fields).SerializeToString())
+
+    def add(self, scalars: Mapping[str, float], step: int) -> None:
+        values = [{"tag": tag, "simple_value": float(value)} for tag, value in scalars.items()]
+        self._add_event(step=step, summary={"value": values})
+        if time.monotonic() - self._flushed >= FLUSH_SECONDS:
+            self.flush()
+
+    def flush(self) -> None:
+        records, self._unwritten = self._unwritten.getvalue(), io.BytesIO()
+        if records:
+            append_to(self._path, records)
+        self._flushed = time.monotonic()
 
 
 def read_curves(folder: Path) -> dict[str, dict[int, float]]:

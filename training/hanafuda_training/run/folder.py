@@ -1,16 +1,16 @@
 """A run's folder: choosing it, claiming it, and the names of its files."""
 
+import contextlib
 import itertools
 import os
-import shlex
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
 import tomli_w
 
 from hanafuda_agents.loading import LATEST
-from hanafuda_env.support.errors import HanafudaError, brief
+from hanafuda_env.support.errors import HanafudaError, brief, shell_word
 from hanafuda_env.support.files import PathLike, as_path, explained, is_file, write_atomically
 from hanafuda_training.config.loading import CONFIG_NAME, find_config, load_config
 from hanafuda_training.config.schema import Config
@@ -48,7 +48,7 @@ class RunFolder:
 
     @property
     def resume_command(self) -> str:
-        return f"hanafuda train {shlex.quote(str(self.path))} --resume"
+        return f"hanafuda train {shell_word(self.path)} --resume"
 
     def check(self, config: Config, resume: bool) -> None:
         """Refuse to overwrite anything, or to resume one run with another's config."""
@@ -70,6 +70,9 @@ class RunFolder:
                     f"To go on as before: {self.resume_command}"
                 )
 
+    def claim(self) -> "RunFolder":
+        return self
+
     def write_config(self, config: Config) -> None:
         write_atomically(self.config, tomli_w.dumps(config.model_dump(mode="json")).encode())
         with explained("write", self.path):
@@ -77,7 +80,17 @@ class RunFolder:
                 draft.unlink()
 
 
-def choose_folder(source: object, out: PathLike | None, resume: bool) -> RunFolder:
+@dataclass(frozen=True)
+class NewFolder:
+    """One that gets its number only when the run is about to write, so that a refused run leaves nothing."""
+
+    name: str
+
+    def claim(self) -> RunFolder:
+        return RunFolder(claim_numbered_folder(self.name))
+
+
+def choose_folder(source: object, out: PathLike | None, resume: bool) -> RunFolder | NewFolder:
     if out is not None:
         return RunFolder(as_path(out))
     name = "run"
@@ -87,15 +100,24 @@ def choose_folder(source: object, out: PathLike | None, resume: bool) -> RunFold
         if resume and (in_run or is_file(RunFolder(path.parent).snapshot)):
             return RunFolder(path.parent)
         name = path.resolve().parent.name if in_run else path.stem
-    return RunFolder(numbered_folder(name, resume))
+    return RunFolder(last_numbered_folder(name)) if resume else NewFolder(name)
 
 
-def numbered_folder(name: str, resume: bool) -> Path:
-    """The first free one of runs/NAME, runs/NAME-2, ...; to resume, the last one in use."""
-    last = Path("runs", name)
-    for number in itertools.count(1):
-        folder = Path("runs", name if number == 1 else f"{name}-{number}")
-        if not os.path.lexists(folder):
-            break
-        last = folder
-    return last if resume else folder
+def _numbered_folders(name: str) -> Iterator[Path]:
+    return (Path("runs", name if number == 1 else f"{name}-{number}") for number in itertools.count(1))
+
+
+def last_numbered_folder(name: str) -> Path:
+    """The last of runs/NAME, runs/NAME-2, ... that is in use, or else the first."""
+    return [Path("runs", name), *itertools.takewhile(os.path.lexists, _numbered_folders(name))][-1]
+
+
+def claim_numbered_folder(name: str) -> Path:
+    """Make the first of them that is free. Of processes that try at once, only one can make a folder."""
+    with explained("make", Path("runs")):
+        Path("runs").mkdir(exist_ok=True)
+    folders = _numbered_folders(name)
+    while True:
+        with explained("make", folder := next(folders)), contextlib.suppress(FileExistsError):
+            folder.mkdir()
+            return folder

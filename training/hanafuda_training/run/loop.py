@@ -2,40 +2,39 @@
 
 import contextlib
 import math
-import shlex
-import signal
 import sys
-import threading
 import time
-from collections.abc import Iterator
-from typing import Any
-
-from torch.utils.tensorboard import SummaryWriter
+import warnings
 
 from hanafuda_agents import Agent
 from hanafuda_agents.jobs.cluster import Cluster
 from hanafuda_agents.jobs.progress import progress_bar
-from hanafuda_env.support.errors import HanafudaError, printable
-from hanafuda_env.support.files import exclusive, explained, is_file
+from hanafuda_env.support.errors import HanafudaError, HanafudaNotice, printable, shell_word
+from hanafuda_env.support.files import FileInUseError, exclusive, explained, is_file
 from hanafuda_training.config.schema import Config
 from hanafuda_training.learners.base import Learner, make_learner
 from hanafuda_training.learners.snapshots import load_snapshot, save_snapshot
 from hanafuda_training.openmp import torch_threads
+from hanafuda_training.rollouts.memory import lack_of_memory_explained
+from hanafuda_training.run.curves import CurveWriter
 from hanafuda_training.run.evaluation import evaluate, load_opponents
-from hanafuda_training.run.folder import RunFolder
+from hanafuda_training.run.folder import NewFolder, RunFolder
 from hanafuda_training.run.result import Results, Run
+from hanafuda_training.run.signals import stop_requests
 
 
 def train_to_end(
-    config: Config, folder: RunFolder, resume: bool, progress: bool, cluster: Cluster | None
+    config: Config, place: RunFolder | NewFolder, resume: bool, progress: bool, cluster: Cluster | None
 ) -> Run:
     """Train to the config's end, and play the closing matches."""
     with contextlib.ExitStack() as stack:
+        stack.enter_context(lack_of_memory_explained())
         stack.enter_context(torch_threads(config.threads))
-        learner = make_learner(config, resume and is_file(folder.snapshot))
+        learner = make_learner(config, resume and isinstance(place, RunFolder) and is_file(place.snapshot))
         stack.callback(learner.close)
         learner.cluster, evaluation = cluster, config.evaluation
         opponents = load_opponents([*evaluation.opponents, *evaluation.final_opponents], learner)
+        folder = place.claim()
         stack.enter_context(exclusive(folder.config))
         folder.check(config, resume)  # again, now that no other run can be starting here
         if resume and is_file(folder.snapshot):
@@ -46,12 +45,10 @@ def train_to_end(
         if progress:
             unit, total, done = _run_length(learner)
             start = f"Resuming at {done:,} of" if learner.steps else "Training for"
-            where = printable(shlex.quote(str(folder.path)))
+            where = printable(shell_word(folder.path))
             print(f"{start} {total:,} {unit}. Curves: tensorboard --logdir {where}", file=sys.stderr)
-        # Points that a killed run logged after its last snapshot are dropped from the curves.
-        writer = stack.enter_context(
-            SummaryWriter(str(folder.path), purge_step=learner.steps + 1, flush_secs=5)
-        )
+        writer = CurveWriter(folder.path, first_step=learner.steps + 1)
+        stack.callback(writer.flush)
         _update_until_done(learner, folder, opponents, writer, progress)
         pairs = [
             evaluate(learner, opponents[name], evaluation.final_matches, "final", progress)
@@ -70,7 +67,7 @@ def _run_length(learner: Learner) -> tuple[str, int, int]:
 
 
 def _update_until_done(
-    learner: Learner, folder: RunFolder, opponents: dict[str, Agent], writer: Any, progress: bool
+    learner: Learner, folder: RunFolder, opponents: dict[str, Agent], writer: CurveWriter, progress: bool
 ) -> None:
     config = learner.config
     last_evaluation = ""
@@ -79,9 +76,9 @@ def _update_until_done(
             folder.results.unlink(missing_ok=True)
     with (
         progress_bar(*_run_length(learner), progress) as advance,
-        _stop_requests() as stop,
+        stop_requests() as stop,
     ):
-        while learner.progress < 1 and not stop.is_set():
+        while learner.progress < 1 and not stop:
             start, done = time.perf_counter(), _run_length(learner)[2]
             scalars = learner.update()
             scalars["charts/SPS"] = speed = learner.steps_per_update / (time.perf_counter() - start)
@@ -91,34 +88,19 @@ def _update_until_done(
                     pair = evaluate(learner, opponents[name], config.evaluation.matches, "curves")
                     scalars |= {f"win_rate/{name}": pair.win_rate, f"margin/{name}": pair.margin}
                     last_evaluation = f", wins {pair.win_rate:.0%} of {pair.matches} against {name}"
-            for tag, value in scalars.items():
-                writer.add_scalar(tag, value, learner.steps)
+            writer.add(scalars, learner.steps)
             if learner.just_passed(config.checkpoint_every):
-                _save(learner, folder, writer)
+                try:
+                    _save(learner, folder, writer)
+                except FileInUseError as error:
+                    warnings.warn(f"{error} Training goes on.", HanafudaNotice, stacklevel=1)
             advance(_run_length(learner)[2] - done, f"{speed:,.0f}/s{last_evaluation}")
         _save(learner, folder, writer)
-    if stop.is_set():
+    if stop:
         raise KeyboardInterrupt(f"Saved at {learner.steps:,} decisions. To go on: {folder.resume_command}")
 
 
-def _save(learner: Learner, folder: RunFolder, writer: Any) -> None:
+def _save(learner: Learner, folder: RunFolder, writer: CurveWriter) -> None:
     writer.flush()  # first: a resumed run does not log again what came before its snapshot
     save_snapshot(learner, folder.snapshot)
     learner.save_checkpoint(folder.latest)
-
-
-@contextlib.contextmanager
-def _stop_requests() -> Iterator[threading.Event]:
-    """Ctrl-C and SIGTERM wait for the update in hand, so that it can be saved. A second one does not."""
-    requested = threading.Event()
-
-    def request(number: int, frame: object) -> None:
-        if requested.is_set():
-            raise KeyboardInterrupt
-        requested.set()
-
-    with contextlib.ExitStack() as undo:
-        if threading.current_thread() is threading.main_thread():
-            for number in (signal.SIGINT, signal.SIGTERM):
-                undo.callback(signal.signal, number, signal.signal(number, request))
-        yield requested

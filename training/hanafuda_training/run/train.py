@@ -7,7 +7,7 @@ from hanafuda_agents.jobs.cluster import connected
 from hanafuda_env.support.errors import HanafudaError, flag
 from hanafuda_env.support.files import PathLike
 from hanafuda_training.config.loading import load_config
-from hanafuda_training.run.folder import choose_folder
+from hanafuda_training.run.folder import RunFolder, choose_folder
 from hanafuda_training.run.result import Run
 
 
@@ -27,7 +27,8 @@ def train(
     """
     resolved = load_config(config, overrides)
     folder = choose_folder(config, out, flag("resume", resume))
-    folder.check(resolved, resume)
+    if isinstance(folder, RunFolder):
+        folder.check(resolved, resume)
     if cluster is not None and not resolved.learner_kind.plays_rollouts:
         raise HanafudaError(
             f"The {resolved.learner} learner plays no rollouts, so it has no work for a cluster."

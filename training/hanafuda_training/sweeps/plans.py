@@ -138,6 +138,8 @@ def make_plan(sources: Sequence[Any], grid: object, seeds: object, overrides: Ma
             values = json.loads(json.dumps(values, default=str), parse_constant=str)
             try:
                 config = resolve(source.written, source.name, {**overrides, **changes})
+                read = config.flat()  # so that steps=1e6 is the cell steps=1000000
+                values |= {key: read[key] for key in changes if type(read.get(key)) is int}
                 cell = Cell(values=values, config=config.model_dump(mode="json"))
             except HanafudaError as error:
                 cell = Cell(values=values, error=str(error))

@@ -4,6 +4,8 @@ Its job is a line of standard input, and any error its only output. When that in
 been interrupted or killed: the run then saves and ends.
 """
 
+import _thread
+import contextlib
 import json
 import os
 import signal
@@ -22,14 +24,28 @@ LOCK_SECONDS = 30  # for the run of a killed sweep to save
 
 
 def _stop_with_the_sweep() -> None:
-    while os.read(0, 1):
-        pass
-    os.kill(os.getpid(), signal.SIGTERM)
+    # The pipe moves off standard input: on Windows, a library that loads looks at that, and would wait for
+    # ever behind the thread's read.
+    pipe = os.dup(0)
+    with Path(os.devnull).open("rb") as nothing:
+        os.dup2(nothing.fileno(), 0)
+
+    def wait() -> None:
+        while os.read(pipe, 1):
+            pass
+        _thread.interrupt_main(signal.SIGTERM)  # only calls the handler; a real one would kill on Windows
+
+    # The training loop has a handler of its own. Before and after it there is nothing to save.
+    signal.signal(signal.SIGTERM, lambda number, frame: os._exit(128 + number))
+    threading.Thread(target=wait, daemon=True).start()
 
 
 def main() -> None:
-    job = json.loads(sys.stdin.readline())
-    threading.Thread(target=_stop_with_the_sweep, daemon=True).start()
+    line = sys.stdin.readline()
+    if not line.endswith("\n"):  # the sweep ended as it started this process
+        sys.exit(1)
+    job = json.loads(line)
+    _stop_with_the_sweep()
     report = os.dup(1)
     os.dup2(2, 1)  # the user's code may print
 
@@ -41,7 +57,8 @@ def main() -> None:
         train(job["config"], folder.path, resume=resume, progress=False)
     except (Exception, KeyboardInterrupt) as error:
         message = str(error) if isinstance(error, HanafudaError) else describe(error)
-        os.write(report, message[:2000].encode(errors="replace"))
+        with contextlib.suppress(OSError):  # the sweep may be gone
+            os.write(report, message[:2000].encode(errors="replace"))
         sys.exit(1)
 
 

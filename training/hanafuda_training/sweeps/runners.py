@@ -6,7 +6,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Generator, Sequence
+from collections.abc import Generator, Sequence, Set
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -37,9 +37,11 @@ class _RunProcess:
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             cwd=working_folder,
-            start_new_session=True,  # Ctrl-C is for the sweep, which then stops its runs
+            # Ctrl-C is for the sweep, which then stops its runs. Windows ignores the first of these.
+            start_new_session=True,
+            creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
         )
-        with contextlib.suppress(BrokenPipeError):  # `finish` tells
+        with contextlib.suppress(OSError):  # it has died, as `finish` tells
             self._popen.stdin.write(
                 json.dumps({"config": job.config, "folder": str(job.folder)}).encode() + b"\n"
             )
@@ -50,7 +52,7 @@ class _RunProcess:
         return self._popen.poll() is not None
 
     def stop(self) -> None:
-        with contextlib.suppress(BrokenPipeError):
+        with contextlib.suppress(OSError):
             self._popen.stdin.close()
 
     def finish(self) -> str | None:
@@ -102,10 +104,13 @@ def _run_on_worker(working_folder: Path, job: tuple[dict[str, Any], Files]) -> t
         return error, _read_files(folder)
 
 
-def run_on_cluster(cluster: Cluster, jobs: Sequence[Job], at_once: int, cpus: int) -> Outcomes:
+def run_on_cluster(
+    cluster: Cluster, jobs: Sequence[Job], at_once: int, cpus: int, with_gpu: Set[int]
+) -> Outcomes:
     """A run's files travel with it, so the machines need share no disk."""
     packed = ((job.config, _read_files(job.folder)) for job in jobs)
-    with contextlib.closing(cluster.each(_run_on_worker, Path.cwd(), packed, at_once, cpus)) as results:
+    results = cluster.each(_run_on_worker, Path.cwd(), packed, at_once, cpus, with_gpu)
+    with contextlib.closing(results):
         for number, result in results:
             error, files = (str(result), {}) if isinstance(result, HanafudaError) else result
             _write_files(jobs[number].folder, files)

@@ -1,7 +1,6 @@
 """`sweep`: from a plan to its runs and their summary."""
 
 import contextlib
-import shlex
 import sys
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -11,12 +10,20 @@ from hanafuda_agents.jobs.cluster import Cluster, connected
 from hanafuda_agents.jobs.progress import progress_bar
 from hanafuda_agents.tournament.arena import MAX_WORKERS, count_cores
 from hanafuda_agents.tournament.plots import save_figure
-from hanafuda_env.support.errors import HanafudaError, brief, flag, printable, whole
+from hanafuda_env.support.errors import HanafudaError, brief, flag, printable, shell_word, whole
 from hanafuda_env.support.files import PathLike, as_path, exclusive, explained, is_file
 from hanafuda_training.config.loading import load_config
+from hanafuda_training.config.schema import Config
 from hanafuda_training.run.curves import LOGS, read_curves
-from hanafuda_training.run.folder import MACHINE_KEYS, RunFolder, is_used, numbered_folder
+from hanafuda_training.run.folder import (
+    MACHINE_KEYS,
+    RunFolder,
+    claim_numbered_folder,
+    is_used,
+    last_numbered_folder,
+)
 from hanafuda_training.run.result import Results
+from hanafuda_training.run.signals import sigterm_interrupts
 from hanafuda_training.sweeps.plans import MAX_RUNS, PLAN_NAME, Cell, Plan, make_plan, name_of, read_plan
 from hanafuda_training.sweeps.runners import Job, run_locally, run_on_cluster
 from hanafuda_training.sweeps.summaries import Failure, Sweep, means_of, write_summary
@@ -47,6 +54,7 @@ def sweep(
         raise HanafudaError(f"overrides is a dict of dotted keys and values, not {brief(overrides)}.")
     at_once = None if workers is None else whole("workers", workers, 1, MAX_WORKERS)
     flag("resume", resume)
+    folder: Path | None
     if len(sources) == 1 and not isinstance(sources[0], Mapping) and is_file(as_path(sources[0]) / PLAN_NAME):
         folder = as_path(sources[0])
         if out or overrides or grid:
@@ -58,21 +66,27 @@ def sweep(
         )
     else:
         plan = make_plan(sources, {} if grid is None else grid, seeds, overrides or {})
-        folder = numbered_folder(f"sweep-{name_of(sources[0])}", resume) if out is None else as_path(out)
-    _check_folder(folder, resume)
-    jobs = {
-        (number, seed): _job(cell, folder, seed)
-        for number, cell in enumerate(plan.cells)
-        for seed in _seeds(plan, cell)
-    }
-    with connected(cluster) as machines, exclusive(folder / PLAN_NAME):
+        name = f"sweep-{name_of(sources[0])}"
+        folder = as_path(out) if out is not None else last_numbered_folder(name) if resume else None
+    if folder:
+        _check_folder(folder, resume)
+    seeds_of_cells = [_seeds(plan, cell) for cell in plan.cells]
+    with contextlib.ExitStack() as stack:
+        machines = stack.enter_context(connected(cluster))
+        folder = folder or claim_numbered_folder(name)
+        stack.enter_context(exclusive(folder / PLAN_NAME))
         _check_folder(folder, resume)  # again, now that no other sweep can be starting here
+        jobs = {
+            (number, seed): _job(cell, folder, seed)
+            for number, cell in enumerate(plan.cells)
+            for seed in seeds_of_cells[number]
+        }
         if resume:
             _check_extends(plan, folder)
         to_do = {key: job for key, job in jobs.items() if not is_file(RunFolder(job.folder).results)}
         plan.save(folder)
         if progress:
-            where = printable(shlex.quote(str(folder)))
+            where = printable(shell_word(folder))
             print(
                 f"{len(to_do):,} of {len(jobs):,} runs to do. Curves: tensorboard --logdir {where}",
                 file=sys.stderr,
@@ -130,21 +144,30 @@ def _check_extends(plan: Plan, folder: Path) -> None:
 
 
 def _resume_command(folder: Path) -> str:
-    return f"hanafuda sweep {shlex.quote(str(folder))} --resume"
+    return f"hanafuda sweep {shell_word(folder)} --resume"
+
+
+def _takes_a_gpu(config: Config, cluster: Cluster) -> bool:
+    if config.device == "auto":
+        return cluster.has_gpus and not config.network.traits.cpu_only
+    return config.device == "cuda"
 
 
 def _run_jobs(
     jobs: list[Job], total: int, at_once: int | None, cluster: Cluster | None, progress: bool
 ) -> list[str | None]:
     errors: list[str | None] = [None] * len(jobs)
-    threads = max((load_config(job.config).threads for job in jobs), default=1)
+    configs = [load_config(job.config) for job in jobs]
+    threads = max((config.threads for config in configs), default=1)
     if cluster:
         at_once = at_once or 2 * cluster.cpus
-        outcomes = run_on_cluster(cluster, jobs, at_once, min(threads, cluster.largest))
+        with_gpu = {number for number, config in enumerate(configs) if _takes_a_gpu(config, cluster)}
+        outcomes = run_on_cluster(cluster, jobs, at_once, min(threads, cluster.largest), with_gpu)
     else:
         at_once = at_once or max(1, count_cores() // threads)
         outcomes = run_locally(jobs, at_once)
     with (
+        sigterm_interrupts(),  # the sweep waits for its runs to save: its end may end the whole job
         progress_bar("runs", total, total - len(jobs), progress, at_once) as advance,
         contextlib.closing(outcomes),
     ):

@@ -1,6 +1,7 @@
 """Turning errors, notices and Ctrl-C into a line on standard error and an exit status."""
 
 import contextlib
+import errno
 import io
 import itertools
 import os
@@ -13,13 +14,13 @@ from typing import Any
 
 from hanafuda_agents import AgentError
 from hanafuda_env import Record
-from hanafuda_env.support.errors import HanafudaError, HanafudaNotice, printable
+from hanafuda_env.support.errors import EXCERPT, HanafudaError, HanafudaNotice, printable, shell_word
 
 FAILED, INTERRUPTED = 1, 130
 
 
 def _say(text: str) -> None:
-    print(printable(text), file=sys.stderr)
+    print(EXCERPT.join(map(printable, text.split(EXCERPT))), file=sys.stderr)
 
 
 @contextlib.contextmanager
@@ -47,6 +48,11 @@ def exit_on_error(after_interruption: str = "") -> Iterator[None]:
     except MemoryError:
         _say("Error: there is not enough memory for these settings.")
         sys.exit(FAILED)
+    except OSError as error:
+        if error.errno not in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+            raise
+        _say(f"Error: Cannot write {error.filename or 'a file'}: {error.strerror}.")
+        sys.exit(FAILED)
     except KeyboardInterrupt as interruption:
         _say(f"Interrupted. {str(interruption) or after_interruption}".strip())
         sys.exit(INTERRUPTED)
@@ -58,6 +64,6 @@ def _save_fault(record: Record) -> None:
         path = next(name for name in names if not os.path.lexists(name))
         with contextlib.suppress(HanafudaError):
             record.save(path)
-            _say(f"The match up to that decision is in {path}. To see it: hanafuda replay {path}")
+            _say(f"The match up to that decision is in {path}. To see it: hanafuda replay {shell_word(path)}")
             _say(f"To ask it again: agent.act(next(hanafuda_env.read_records({str(path)!r})).final())")
             return

@@ -1,9 +1,10 @@
 """The options and arguments that several subcommands take."""
 
+import contextlib
 from pathlib import Path
 from typing import Annotated, Any
 
-from typer import Argument, Option
+from typer import Argument, BadParameter, Option
 from typer.core import TyperCommand, TyperOption
 
 AGENTS = (
@@ -35,6 +36,14 @@ ClusterOption = Annotated[
     str | None, Option("--cluster", metavar="ADDRESS", help="Work on this Ray cluster: HOST:PORT, or auto.")
 ]
 RESUME_ADVICE = "Add --resume to go on from the last checkpoint."
+
+
+def whole_number(text: str) -> int:
+    """For a count that people also write as 1e6."""
+    with contextlib.suppress(ValueError):
+        if float(text).is_integer():
+            return int(float(text))
+    raise BadParameter(f"{text!r} is not a valid integer.")
 
 
 class Subcommand(TyperCommand):

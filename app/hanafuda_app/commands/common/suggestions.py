@@ -1,20 +1,21 @@
 """The parts of a command line that a subcommand suggests running next."""
 
 import os
-import shlex
+import shutil
 import sys
 from pathlib import Path
 
 from hanafuda_env.core.registry import find_game
+from hanafuda_env.support.errors import shell_word
 
 
 def program_path(program: str) -> str:
     """A program of this environment as the user can type it, also if the environment is not active."""
     path = Path(sys.executable).with_name(program)
     on_path = str(path.parent) in os.environ.get("PATH", "").split(os.pathsep)
-    if on_path or not path.exists():
+    if on_path or not shutil.which(program, path=path.parent):
         return program
-    return shlex.quote(str(path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path))
+    return shell_word(path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path)
 
 
 def game_flags(game: str, players: int | None) -> list[str]:

@@ -122,7 +122,7 @@ def test_a_stored_file_of_format_1_keeps_its_meaning():
         ('preset = "japn"', "Did you mean 'japan'"),
         ('preset = "none"', "rounds: it is missing"),
         ("rounds = 0", "rounds: should be greater than or equal to 1"),
-        ("rounds = 6.0", "rounds: should be a valid integer"),
+        ("rounds = 6.5", "rounds: should be a valid integer"),
         ("koikoi_bonus = true", "koikoi_bonus: should be a valid integer"),
         ("koikoi_bonus = nan", "koikoi_bonus: should be a valid integer"),
         ("exhausted_points = 1001", "exhausted_points: should be less than or equal to 1000"),
