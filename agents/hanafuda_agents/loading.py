@@ -6,7 +6,7 @@ import re
 import sys
 import tomllib
 from collections.abc import Callable, Sequence
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 from typing import Any
 
 from hanafuda_agents.agent import Agent
@@ -61,12 +61,19 @@ def _checkpoint_at(name: str) -> Path | None:
     return next((as_path(path) for path in (name, f"{name}/{LATEST}") if name and is_file(path)), None)
 
 
-def short_name(name: str) -> str:
+def display_name(name: str) -> str:
     """An agent's name for people: a checkpoint goes by its file's name, and a run's latest by the run's."""
-    path = Path(name)
-    if path.suffix != ".safetensors":
+    stem, suffix, options = name.partition(".safetensors")
+    if not suffix or options[:1] not in ("", ","):
         return name
-    return (path.name == LATEST and path.parent.name) or path.stem
+    path = PureWindowsPath(stem + suffix)  # it takes both separators, and a record may come from anywhere
+    return ((path.name == LATEST and path.parent.name) or path.stem) + options
+
+
+def display_names(names: Sequence[str]) -> list[str]:
+    """The same for several, except where two different agents would get one name."""
+    short = {name: display_name(name) for name in names}
+    return [name if list(short.values()).count(short[name]) > 1 else short[name] for name in names]
 
 
 def _built_in(

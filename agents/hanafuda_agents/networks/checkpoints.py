@@ -1,5 +1,6 @@
 """Checkpoints: a network's weights with its setup. docs/reference/formats.md describes the header."""
 
+import inspect
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -51,11 +52,23 @@ def _are_finite(network: nn.Module, weights: Mapping[str, Tensor]) -> bool:
     )
 
 
+def check_forward(network: nn.Module) -> None:
+    """Refuse now a module that would fail at its first move."""
+    if inspect.ismethod(network.forward):  # a TorchScript module's has no signature to read
+        try:
+            inspect.signature(network.forward).bind("observation", "action_mask")
+        except TypeError as error:
+            raise HanafudaError(
+                f"{type(network).__name__}.forward must take (observation, action_mask): {error}."
+            ) from None
+
+
 def write_checkpoint(
     network: object, path: Path, setup: Setup, version: int, info: Mapping[str, Any], **more: Any
 ) -> None:
     if not isinstance(network, nn.Module):
         raise HanafudaError(f"Expected a torch.nn.Module to save, not {brief(network)}.")
+    check_forward(network)
     if not _are_finite(network, network.state_dict()):
         raise HanafudaError(f"The network's weights are not all finite numbers, so {path} is left as it was.")
     setup.layouts(version)
@@ -115,6 +128,7 @@ def read_checkpoint(path: Path, make: Callable[[dict[str, Any]], nn.Module] | No
         raise HanafudaError(f"{path}: {error}") from None
     if make:
         network = make(header.network_options)
+        check_forward(network)
     else:
         if header.network is None:
             raise HanafudaError(

@@ -18,7 +18,7 @@ from hanafuda_agents.agent import AgentError
 from hanafuda_agents.networks.afterstates import equity
 from hanafuda_agents.networks.afterstates.network import AfterstateNetwork
 from hanafuda_agents.networks.base import is_built_in, version_of
-from hanafuda_agents.networks.checkpoints import read_checkpoint
+from hanafuda_agents.networks.checkpoints import check_forward, read_checkpoint
 from hanafuda_agents.players.policy import PolicyAgent
 from hanafuda_agents.user_code import describe, import_named
 from hanafuda_env.core.setup import Setup
@@ -96,6 +96,7 @@ class NetworkAgent(PolicyAgent):
 
 
 def from_network(network: nn.Module, greedy: bool = False, version: int | None = None) -> NetworkAgent:
+    check_forward(network)
     agent = NetworkAgent(network, greedy, version_of(network) if version is None else version, None)
     agent.name = type(network).__name__
     return agent

@@ -16,9 +16,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hanafuda_agents.agent import Agent, AgentError, blaming
+from hanafuda_agents.tournament.slow_decisions import AgentInterrupted, Decision, Watch
 from hanafuda_env import Record
 from hanafuda_env.core.setup import Setup
-from hanafuda_env.envs.matches import Matches
+from hanafuda_env.envs.matches import Matches, Rows
 from hanafuda_env.support.seeds import derive_seed
 
 DEALS_PER_CHUNK = 16
@@ -72,12 +73,34 @@ def _repeatable(seed: int) -> Iterator[None]:
         yield
 
 
+def _decides_in_batches(agent: Agent) -> bool:
+    return type(agent).act_in_matches is not Agent.act_in_matches
+
+
+def _ask(agent: Agent, chunk: Chunk, matches: Matches, rows: Rows, watch: Watch) -> Rows:
+    """The agent's actions. One that decides match by match is asked so, to let the watch know which."""
+    actions = []
+    try:
+        for part in [rows] if _decides_in_batches(agent) else rows[:, None]:
+            watch.decision = Decision(
+                lambda row: chunk.names_by_seat(chunk.matches[row]), matches, part, time.perf_counter()
+            )
+            actions.append(agent.act_in_matches(matches, part))
+    except KeyboardInterrupt:
+        if watch.decision and (fault := watch.decision.report()):
+            raise AgentInterrupted(fault) from None
+        raise
+    finally:
+        watch.decision = None
+    return np.concatenate(actions)
+
+
 def _seats_by_copy(agent: Agent, own: NDArray[np.bool_], sides: int) -> list[NDArray[np.bool_]]:
     """For each copy of an agent, [matches, seats]: where it plays, of the agent's `own` seats.
 
     A user's agent may remember what it was shown, so no copy of it meets one deal from two seats.
     """
-    if type(agent).act_in_matches is not Agent.act_in_matches:
+    if _decides_in_batches(agent):
         return [own]
     seats = np.arange(own.shape[1])
     turn = np.arange(len(own))[:, None] % sides  # of the rotation
@@ -93,7 +116,11 @@ def _ready_copy(agent: Agent, setup: Setup, seed: int, in_place: bool) -> Agent:
 
 
 def play_chunk(
-    chunk: Chunk, agents: tuple[Agent, Agent], keep_records: bool, in_place: bool = False
+    chunk: Chunk,
+    agents: tuple[Agent, Agent],
+    keep_records: bool,
+    in_place: bool = False,
+    watch: Watch | None = None,
 ) -> Outcome:
     """Play with copies of the agents, or with `in_place` with the agents themselves."""
     setup = chunk.setup
@@ -116,7 +143,7 @@ def play_chunk(
                     continue
                 start = time.perf_counter()
                 try:
-                    actions = agent.act_in_matches(matches, rows)
+                    actions = _ask(agent, chunk, matches, rows, watch or Watch())
                 except AgentError as error:
                     raise _with_seat_names(error, chunk, matches, rows) from error.__cause__
                 seconds[side] += time.perf_counter() - start

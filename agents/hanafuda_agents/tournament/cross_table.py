@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from hanafuda_agents.loading import display_names
 from hanafuda_agents.tournament.plots import label, to_bytes
 from hanafuda_agents.tournament.rows import Entrant, Pair
 
@@ -42,7 +43,8 @@ def draw_cross_table(
         rate, low, high = cells[row, column]
         axes.text(column, row - 0.08, f"{rate:.1f}%", ha="center", va="center", size=12, weight="bold")
         axes.text(column, row + 0.18, f"{low:.1f} to {high:.1f}", ha="center", va="center", size=8)
-    names = [agent.name + " (sees all)" * agent.sees_all for agent in agents]
+    short_names = display_names([agent.name for agent in agents])
+    names = [name + " (sees all)" * agent.sees_all for name, agent in zip(short_names, agents, strict=True)]
     font = 9 if size <= MAX_CELLS_WITH_TEXT else 5
     axes.set_xticks(range(size), [label(name, 13) for name in names], size=font)
     axes.set_yticks(range(size), [label(name, 24) for name in names], size=font)

@@ -1,5 +1,6 @@
 """The arena's record file: written a chunk at a time, and read back to resume."""
 
+import itertools
 import json
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
@@ -10,7 +11,7 @@ import numpy as np
 from hanafuda_agents.tournament.chunks import Chunk, Outcome
 from hanafuda_env import HanafudaError, Record
 from hanafuda_env.core.records import RECORD_FORMAT, from_line, read_lines, to_line
-from hanafuda_env.support.files import append_to, explained, replacing
+from hanafuda_env.support.files import append_to, explained, replacing, write_atomically
 
 
 def _is_cut_short(line: str) -> bool:
@@ -39,22 +40,37 @@ class Journal:
             exists = self.path.is_file() and self.path.stat().st_size > 0
         if exists and not resume:
             raise HanafudaError(f"{self.path} exists. Add --resume to go on with it, or name another file.")
+        if not exists:
+            write_atomically(self.path, b"")
+            return []
         done: list[Outcome] = []
-        records = self._read() if exists else iter(())
-        # The matches of an unfinished chunk are left out and played again, with the same result.
-        with replacing(self.path) as file:
-            for chunk in chunks:
-                found = [
-                    self._check(record, chunk, match)
-                    for match, record in zip(chunk.matches, records, strict=False)
-                ]
-                if len(found) < len(chunk.matches):
-                    break
-                file.writelines(map(to_line, found))
-                done.append(Outcome(np.array([record.scores for record in found])))
-            if next(records, None):
-                raise HanafudaError(f"Cannot resume: {self.path} holds more matches than this arena has.")
+        records = self._read()
+        for chunk in chunks:
+            found = [
+                self._check(record, chunk, match)
+                for match, record in zip(chunk.matches, records, strict=False)
+            ]
+            if len(found) < len(chunk.matches):
+                break  # the matches of an unfinished chunk are played again, with the same result
+            done.append(Outcome(np.array([record.scores for record in found])))
+        if next(records, None):
+            raise HanafudaError(f"Cannot resume: {self.path} holds more matches than this arena has.")
+        self._keep_first(sum(len(outcome.scores) for outcome in done))
         return done
+
+    def _lines(self, matches: int) -> Iterator[bytes]:
+        return (
+            text.rstrip("\n").encode() + b"\n" for _, text in itertools.islice(read_lines(self.path), matches)
+        )
+
+    def _keep_first(self, matches: int) -> None:
+        """Cut the file in place, which needs no room. Only one that an editor has changed is written anew."""
+        with explained("write", self.path), self.path.open("r+b") as file:
+            if all(file.read(len(line)) == line for line in self._lines(matches)):
+                file.truncate(file.tell())
+                return
+        with replacing(self.path) as draft:
+            draft.writelines(self._lines(matches))
 
     def _read(self) -> Iterator[Record]:
         for number, text in read_lines(self.path):

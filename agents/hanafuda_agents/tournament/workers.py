@@ -1,15 +1,19 @@
 """Playing chunks on several cores or machines, with the outcomes in the chunks' order."""
 
 import copy
+import functools
 import itertools
+import tempfile
 import warnings
 from collections import deque
 from collections.abc import Generator, Sequence
+from pathlib import Path
 
 from hanafuda_agents.agent import Agent, AgentError
 from hanafuda_agents.jobs.cluster import Cluster
 from hanafuda_agents.jobs.processes import worker_pool
 from hanafuda_agents.tournament.chunks import Chunk, Outcome, play_chunk
+from hanafuda_agents.tournament.slow_decisions import AgentInterrupted, Watch, reported
 from hanafuda_agents.user_code import describe
 from hanafuda_env.support.errors import HanafudaNotice
 
@@ -31,10 +35,19 @@ def _can_be_copied(agent: Agent) -> bool:
     return True
 
 
-def _in_worker(chunk: Chunk, agents: tuple[Agent, Agent], keep_records: bool) -> Outcome | AgentError:
+@functools.cache
+def _watch_of_this_worker(reports: Path) -> Watch:
+    watch = Watch()
+    watch.report_to(reports)
+    return watch
+
+
+def _in_worker(
+    reports: Path, chunk: Chunk, agents: tuple[Agent, Agent], keep_records: bool
+) -> Outcome | AgentError:
     """A fault is returned: raised, it would come back chained to the pool's own traceback."""
     try:
-        return play_chunk(chunk, agents, keep_records)
+        return play_chunk(chunk, agents, keep_records, watch=_watch_of_this_worker(reports))
     except AgentError as error:
         return error
 
@@ -49,12 +62,17 @@ def play_all(
         yield from (play_chunk(*job, in_place) for job in jobs)
         return
 
-    with worker_pool(workers) as submit:
-        futures = (submit(_in_worker, *job) for job in jobs)
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as reports, worker_pool(workers) as submit:
+        futures = (submit(_in_worker, Path(reports), *job) for job in jobs)
         waiting = deque([next(futures)])
         while waiting:
             waiting.extend(itertools.islice(futures, CHUNKS_AHEAD * workers - len(waiting)))
-            outcome = waiting.popleft().result()
+            try:
+                outcome = waiting.popleft().result()
+            except KeyboardInterrupt:
+                if fault := reported(Path(reports)):
+                    raise AgentInterrupted(fault) from None
+                raise
             if isinstance(outcome, AgentError):
                 raise outcome
             yield outcome

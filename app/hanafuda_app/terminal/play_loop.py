@@ -8,7 +8,6 @@ from collections.abc import Iterator
 from hanafuda_agents.agent import Agent, AgentError, checked_act
 from hanafuda_agents.analysis.advice import Adviser
 from hanafuda_agents.analysis.review import review
-from hanafuda_agents.loading import short_name
 from hanafuda_app.records.autosave import Autosave
 from hanafuda_app.terminal.keyboard import Quit, ask, is_interactive
 from hanafuda_app.terminal.menu import Menu
@@ -42,7 +41,7 @@ class _PlayLoop:
     def __init__(self, game: Game, agent: Agent, autosave: Autosave | None) -> None:
         self._game, self._agent, self._autosave = game, agent, autosave
         self._opponents = [str(agent.name)] * (game.players - 1)
-        self._screen = Screen(game, ["You", *map(short_name, self._opponents)], PERSON)
+        self._screen = Screen(game, ["You", *self._opponents], PERSON)
         self._events_shown = 0  # of this round's history
 
     @functools.cached_property

@@ -7,7 +7,6 @@ from rich.cells import cell_len
 from rich.text import Text
 
 from hanafuda_agents.analysis.review import Review, Summary, Verdict
-from hanafuda_agents.loading import short_name
 from hanafuda_app.terminal.screen import Block, Screen, seat_names
 from hanafuda_env import Game
 from hanafuda_env.cards import DECK
@@ -50,7 +49,7 @@ def _padded(text: Text | str, width: int) -> Text:
 class _Pages:
     def __init__(self, review: Review, screen: Screen) -> None:
         self._screen, self._typesetter = screen, screen.typesetter
-        (self.adviser,) = seat_names([short_name(review.adviser)])
+        (self.adviser,) = seat_names([review.adviser])
         self._move_width = max((coloured(_played(one)).cell_len for one in review.unforced), default=0)
         longest = max(map(cell_len, screen.names))
         name_width = _NAME_AND_MOVE_WIDTH - max(self._move_width, 25)

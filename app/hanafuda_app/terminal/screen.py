@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from rich.cells import cell_len, set_cell_size
 from rich.text import Text
 
+from hanafuda_agents.loading import display_names
 from hanafuda_app.terminal.typeset import Typesetter, face_name
 from hanafuda_env import Game, View
 from hanafuda_env.cards import DECK
@@ -26,7 +27,7 @@ Block = list[Text]
 def seat_names(given: Sequence[str]) -> list[str]:
     """Names that are safe to print, short, and different from each other."""
     names = []
-    for seat, name in enumerate(printable(name).strip() for name in given):
+    for seat, name in enumerate(printable(name).strip() for name in display_names(given)):
         # A long name is mostly a path, whose end says the most.
         short = name
         while cell_len(short) > _MAX_NAME_WIDTH:

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 import hanafuda_agents
-from hanafuda_agents.loading import LATEST, SHIPPED, short_name
+from hanafuda_agents.loading import LATEST, SHIPPED, display_name
 from hanafuda_app.web.limits import MAX_CHECKPOINTS
 from hanafuda_app.web.messages import Settings
 from hanafuda_env import Game, HanafudaError, HanafudaNotice
@@ -30,7 +30,7 @@ def _read_folder(folder: Path) -> dict[str, Any]:
         raise HanafudaError(f"{folder} holds {len(paths)} checkpoints; the limit is {MAX_CHECKPOINTS}.")
     found = {}
     for path in paths:
-        name = CHECKPOINT + printable(short_name(str(path.absolute())))
+        name = CHECKPOINT + printable(display_name(str(path.absolute())))
         try:
             agent = hanafuda_agents.load(path)
         except HanafudaError as error:

@@ -10,8 +10,9 @@ import hanafuda_agents
 import hanafuda_env
 from hanafuda_agents.networks.afterstates import equity
 from hanafuda_agents.networks.afterstates.equity import LEADS, OUTCOMES
-from hanafuda_env import HanafudaError
+from hanafuda_env import Game, HanafudaError
 from tests.agents.support import forecaster
+from tests.support import every_game, play_out
 
 LAYOUT = hanafuda_env.layout("koikoi", version=1)
 
@@ -110,12 +111,25 @@ def test_numbers_that_are_no_codes_are_refused(batch, number):
             forecaster()(damaged, masks[:1])
 
 
-def test_half_precision_is_refused_and_a_waiting_seat_is_not(batch):
+def test_half_precision_is_refused_and_padding_is_not(batch):
     _, observations, masks = batch
     with pytest.raises(HanafudaError, match="do not fit in torch"):
         forecaster()(observations.bfloat16(), masks)
     logits, value = forecaster()(0 * observations[0], masks[0] & False)
     assert logits.max() == -1e9 and value == 0
+
+
+@every_game
+def test_a_waiting_seats_observation_is_refused_and_a_finished_match_is_worth_nothing_more(setup):
+    game, network = (
+        Game(**setup, rounds=1, seed=0),
+        hanafuda_agents.network(setup["game"], kind="afterstates"),
+    )
+    no_actions = torch.zeros(game.setup.spec.num_actions, dtype=torch.bool)
+    waiting = game.view((game.player + 1) % game.players)
+    with pytest.raises(HanafudaError, match="no value for a seat that waits"):
+        network(torch.from_numpy(waiting.observation(1)), no_actions)
+    assert network(torch.from_numpy(play_out(game).view(0).observation(1)), no_actions)[1] == 0
 
 
 @pytest.mark.parametrize("search", [False, True])

@@ -150,3 +150,20 @@ def test_another_number_of_rounds_needs_no_notice(path):
     save(small_network(), path, rules="japan", rounds=3)
     with warnings.catch_warnings(action="error"):
         assert sum(policy(load(path), rules="japan", rounds=1)) == pytest.approx(1)
+
+
+def test_a_module_whose_forward_wants_more_is_refused_before_its_first_move(tmp_path):
+    class Recurrent(torch.nn.Module):
+        def forward(self, observation, action_mask, hidden):
+            raise AssertionError
+
+    path = tmp_path / "net.safetensors"
+    save(small_network(), tmp_path / "other.safetensors")
+    for use in (
+        lambda: save(Recurrent(), path),
+        lambda: load(Recurrent()),
+        lambda: load(tmp_path / "other.safetensors", network=Recurrent),
+    ):
+        with pytest.raises(HanafudaError, match=r"Recurrent.forward must take .*'hidden'"):
+            use()
+    assert not path.exists()

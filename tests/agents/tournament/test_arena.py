@@ -6,6 +6,8 @@ import numpy as np
 import pytest
 
 from hanafuda_agents import Agent, AgentError, arena
+from hanafuda_agents.tournament.cross_table import draw_cross_table
+from hanafuda_agents.tournament.rows import Entrant
 from hanafuda_agents.tournament.statistics import interval
 from hanafuda_env import Game, HanafudaError, read_records
 from hanafuda_env.support.errors import HanafudaNotice
@@ -178,3 +180,16 @@ def test_a_network_that_gives_no_numbers_is_named_with_a_record():
 def test_bad_settings_are_refused(options, message):
     with pytest.raises(HanafudaError, match=message):
         arena(**{"agents": ["easy", "random"]} | options)
+
+
+def test_a_plot_names_a_checkpoint_by_its_run_unless_two_would_look_alike():
+    names = [
+        "runs/quick/latest.safetensors",
+        "a/x.safetensors",
+        "b/x.safetensors",
+        "y.safetensors,greedy=true",
+    ]
+    agents = [Entrant(name, {}, False, -number, None) for number, name in enumerate(names)]
+    (axes,) = draw_cross_table(agents, [], 0.5, "").axes
+    labels = [label.get_text() for label in axes.get_yticklabels()]
+    assert labels == ["quick", "a/x.safetensors", "b/x.safetensors", "y,greedy=true"]

@@ -4,6 +4,7 @@ import contextlib
 import json
 import multiprocessing
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -13,7 +14,7 @@ from pathlib import Path
 import pytest
 
 from hanafuda_agents import arena
-from hanafuda_env import HanafudaError
+from hanafuda_env import HanafudaError, read_records
 from tests.agents.support import environment
 
 COMMAND = [sys.executable, "-m", "hanafuda_app", "arena", "--rounds=1", "--workers=2", "--matches=64"]
@@ -99,3 +100,32 @@ def test_an_interrupted_arena_shows_no_traceback_and_leaves_no_worker(write_modu
         errors = process.stderr.read()
     assert "Traceback" not in errors
     assert how == "kill -9" or (process.returncode, errors.splitlines()[-1]) == (130, "Interrupted.")
+
+
+HANGS = """
+import pathlib, time
+
+class Hangs(Agent):
+    def choose(self, view):
+        if len(view.hand) == 5:
+            time.sleep(3.5)
+            pathlib.Path("stuck").touch()
+            time.sleep(600)
+        return view.legal_actions()[-1]
+"""
+
+
+@pytest.mark.skipif(os.name != "posix", reason="It sends signals.")
+@pytest.mark.parametrize("workers", [1, 2])
+def test_ctrl_c_names_an_agent_that_hangs_and_saves_its_position(write_module, workers):
+    write_module("hanging", HANGS)
+    command = [*COMMAND, f"--workers={workers}", "random", "hanging:Hangs"]
+    with subprocess.Popen(command, env=environment(), stderr=subprocess.PIPE, text=True) as process:
+        while process.poll() is None and not Path("stuck").exists():
+            time.sleep(0.1)
+        process.send_signal(signal.SIGINT)
+        said = process.communicate()[1]
+    game = next(read_records("fault-1.jsonl")).final()
+    assert (process.returncode, len(game.hands[game.player])) == (130, 5)
+    assert re.search(rf"Interrupted. The agent hanging:Hangs had been .* seat {game.player} in round 1", said)
+    assert "Traceback" not in said

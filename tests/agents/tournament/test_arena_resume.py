@@ -106,3 +106,21 @@ def test_a_record_is_not_written_by_two_arenas_at_once(path):
     arena(**SETTINGS, record=path)
     with exclusive(path):
         assert "another process" in refusal(path)
+
+
+def test_resuming_makes_no_second_copy_of_the_record(path, monkeypatch):
+    arena(**SETTINGS, record=path)
+    whole, inode = path.read_bytes(), path.stat().st_ino
+    path.write_bytes(whole[: len(whole) // 2])
+    monkeypatch.delattr("hanafuda_agents.tournament.journal.replacing")
+    arena(**SETTINGS, record=path, resume=True)
+    assert (path.read_bytes(), path.stat().st_ino) == (whole, inode)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_a_record_that_an_editor_saved_resumes_to_the_same_file(path, encoding):
+    arena(**SETTINGS, record=path)
+    whole = path.read_bytes()
+    path.write_text("\n".join(whole.decode().splitlines()[:40]), encoding, newline="\r\n")
+    arena(**SETTINGS, record=path, resume=True)
+    assert path.read_bytes() == whole

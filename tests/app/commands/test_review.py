@@ -95,3 +95,11 @@ def test_a_bad_option_gets_a_clear_error(hanafuda, options, message):
 )
 def test_bad_input_gets_one_clear_line_and_a_failing_status(error_of, line, message):
     assert message in error_of(line)
+
+
+@pytest.mark.parametrize("path", ["runs/quick/latest.safetensors", r"C:\runs\quick\latest.safetensors"])
+def test_a_checkpoint_goes_by_its_runs_name_in_a_review_and_a_replay(hanafuda, path):
+    play_out(Game(rounds=1, seed=2)).record().with_info(agents=["human", path]).save("m.jsonl")
+    for command in (f"review m.jsonl {JUDGE}", "replay m.jsonl"):
+        status, out, _ = hanafuda(command)
+        assert (status, "quick" in out, "safetensors" in out) == (0, True, False)

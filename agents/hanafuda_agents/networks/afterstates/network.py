@@ -14,7 +14,8 @@ from hanafuda_agents.networks.afterstates.forecasts import Weights, new_scratch
 from hanafuda_agents.networks.afterstates.layers import LANES, dense_lines
 from hanafuda_agents.networks.base import BuiltInNetwork
 from hanafuda_agents.networks.kinds import ILLEGAL, Shape
-from hanafuda_env.core.setup import Setup
+from hanafuda_env.core.registry import find_game
+from hanafuda_env.core.setup import Setup, layout
 from hanafuda_env.envs.matches import Rows
 from hanafuda_env.support.errors import HanafudaError
 from hanafuda_env.support.threads import Job, ThreadPool
@@ -83,10 +84,10 @@ class AfterstateNetwork(BuiltInNetwork):
 
     def __init__(self, setup: Setup, version: int, shape: Shape) -> None:
         super().__init__(setup, version, shape)
-        layout = setup.layouts(version)[0]
-        if "afterstates" not in layout:
+        fields = setup.layouts(version)[0]
+        if "afterstates" not in fields:
             raise HanafudaError(f"The afterstates network needs observation version 1, not {version}.")
-        self.codebook, self.actions, self._inputs = setup.codebook, setup.spec.num_actions, layout.size
+        self.codebook, self.actions, self._inputs = setup.codebook, setup.spec.num_actions, fields.size
         self.table = nn.Parameter(0.01 * torch.randn(self.codebook.size, shape.width))
         dense = torch.randn(dense_lines(shape.width, shape.layers), LANES) / (3 * LANES) ** 0.5
         dense[: shape.width] *= (LANES / shape.width) ** 0.5
@@ -123,10 +124,20 @@ class AfterstateNetwork(BuiltInNetwork):
         run: Any = _Compiled.apply
         logits, value = run(self, observation.reshape(-1, self._inputs), self.table, self.dense)
         logits = logits.reshape(action_mask.shape)
-        if ((logits.amax(dim=-1) == ILLEGAL) & action_mask.any(dim=-1)).any():
-            raise HanafudaError("An observation holds no valid afterstates. They must not be normalised.")
+        if (without_afterstates := logits.amax(dim=-1) == ILLEGAL).any():
+            self._check_finished(observation[without_afterstates], action_mask[without_afterstates])
         logits = logits.masked_fill(action_mask.logical_not(), ILLEGAL)
         return logits, value.reshape(observation.shape[:-1])
+
+    def _check_finished(self, observations: Tensor, masks: Tensor) -> None:
+        """Without afterstates the value is 0. That is right only for a finished match, or for padding."""
+        if masks.any():
+            raise HanafudaError("An observation holds no valid afterstates. They must not be normalised.")
+        in_play = torch.tensor([phase != "over" for phase in find_game(self.game).phases])
+        if observations[:, layout(self.game, players=self.players)["phase"]][:, in_play].any():
+            raise HanafudaError(
+                "The afterstates network has no value for a seat that waits. Give it the mover's observation."
+            )
 
     def forward_from_states(
         self, setup: Setup, states: NDArray[np.void], rows: Rows, min_temperature: float = 0
