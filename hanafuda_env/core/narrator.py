@@ -157,8 +157,8 @@ class PlainNarrator(Narrator):
             yield (f"{actor}{event.kind}", *cards, f"{points}.")
 
     def outcome(self, view: Any, action: int, names: Sequence[str]) -> Phrase:
-        return (self.verb(view, action) if action < len(DECK) else view.setup.spec.action_name(action),)
+        return ("" if action < len(DECK) else view.setup.spec.action_name(action),)
 
     def scoring(self, view: Any, names: Sequence[str]) -> Scoring:
         tallies = tuple(map(Tally, names, view.read_by_seat("gains")))
-        return Scoring("The round is over", tallies, "")
+        return Scoring("Points in this round:", tallies, "They are added up.")

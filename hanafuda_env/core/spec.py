@@ -89,7 +89,9 @@ class GameSpec:
     def require(self, part: Part | None, what: str) -> Part:
         """An optional part, or a refusal that says `what` the game lacks."""
         if part is None:
-            raise MissingPart(f"{self.title} has no {what}. docs/guide/add-a-game.md shows how to add that.")
+            raise MissingPart(
+                f"{self.title} has no {what}. docs/guide/add-a-game.md lists the optional parts."
+            )
         return part
 
     def require_afterstates(self) -> Codebook:

@@ -42,8 +42,11 @@ def source_stamp(package: str) -> str:
 
 @functools.cache
 def _announce() -> None:
-    notice = "hanafuda: compiling on first use, for up to a minute. `hanafuda compile` does that in advance."
-    print(notice, file=sys.stderr, flush=True)
+    print(
+        "hanafuda: compiling a part on its first use; `hanafuda compile` does them all.",
+        file=sys.stderr,
+        flush=True,
+    )
 
 
 class _Files:
