@@ -105,6 +105,10 @@ class GameSpec:
             f"`{one.__name__}`" for one in interface.STRATEGY if not interface.is_supplied(one, self.state)
         ]
 
+    @property
+    def has_strategy(self) -> bool:
+        return not self._missing_strategy
+
     def require_strategy(self) -> None:
         if self._missing_strategy:
             self.require(None, f"{joined(self._missing_strategy, 'or')}, which every bot but random needs")

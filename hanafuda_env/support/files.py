@@ -2,6 +2,7 @@
 
 import codecs
 import errno
+import glob
 import io
 import os
 import re
@@ -130,6 +131,14 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
             _replace(draft, target)
         finally:
             draft.unlink(missing_ok=True)
+
+
+def remove_drafts(path: Path) -> None:
+    """Those that `replacing` left when its process was killed. The caller must be the only writer."""
+    target = Path(os.path.realpath(path))
+    with explained("write", path):
+        for draft in target.parent.glob(f".{glob.escape(target.name[:100])}.{'?' * 8}.tmp"):
+            draft.unlink()
 
 
 @contextmanager

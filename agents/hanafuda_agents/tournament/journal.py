@@ -11,7 +11,7 @@ import numpy as np
 from hanafuda_agents.tournament.chunks import Chunk, Outcome
 from hanafuda_env import HanafudaError, Record
 from hanafuda_env.core.records import RECORD_FORMAT, from_line, read_lines, to_line
-from hanafuda_env.support.files import append_to, explained, replacing, write_atomically
+from hanafuda_env.support.files import append_to, explained, remove_drafts, replacing, write_atomically
 
 
 def _is_cut_short(line: str) -> bool:
@@ -40,6 +40,7 @@ class Journal:
             exists = self.path.is_file() and self.path.stat().st_size > 0
         if exists and not resume:
             raise HanafudaError(f"{self.path} exists. Add --resume to go on with it, or name another file.")
+        remove_drafts(self.path)
         if not exists:
             write_atomically(self.path, b"")
             return []

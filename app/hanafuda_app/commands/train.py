@@ -58,6 +58,7 @@ def _show(run: "Run") -> None:
     checkpoint, folder = (printable(shell_word(path)) for path in (run.agent, run.folder))
     hanafuda = program_path("hanafuda")
     flags = "".join(f" {word}" for word in game_flags(run.config.game, run.config.players))
+    bots = "easy hard" if run.config.setup().spec.has_strategy else "random"
     print(f"Play it:     {hanafuda} play --against {checkpoint}{flags}")
-    print(f"Compare it:  {hanafuda} arena {checkpoint} easy hard{flags}")
+    print(f"Compare it:  {hanafuda} arena {checkpoint} {bots}{flags}")
     print(f"Its curves:  {program_path('tensorboard')} --logdir {folder}")

@@ -124,3 +124,11 @@ def test_a_record_that_an_editor_saved_resumes_to_the_same_file(path, encoding):
     path.write_text("\n".join(whole.decode().splitlines()[:40]), encoding, newline="\r\n")
     arena(**SETTINGS, record=path, resume=True)
     assert path.read_bytes() == whole
+
+
+def test_the_draft_of_a_killed_arena_is_removed_and_another_files_is_not(path):
+    own, other = (path.with_name(f".{name}.0123abcd.tmp") for name in (path.name, "other.jsonl"))
+    own.touch()
+    other.touch()
+    arena(**SETTINGS, record=path, resume=True)
+    assert (own.exists(), other.exists()) == (False, True)

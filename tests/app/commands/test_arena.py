@@ -1,11 +1,13 @@
 import csv
 import json
+import signal
 from pathlib import Path
 
 import pytest
 
 import hanafuda_agents
 import hanafuda_env
+from hanafuda_agents.tournament import journal
 from tests.agents.support import small_network
 
 ARENA = "arena --rounds 1 --matches 2 --workers 1"
@@ -135,3 +137,20 @@ def test_a_faulty_agent_is_named_and_each_fault_keeps_its_own_record(hanafuda, i
 def test_an_interruption_says_how_to_go_on(hanafuda, inputs):
     status, _, errors = hanafuda(f"{ARENA} easy faulty:Interrupts --record arena.jsonl")
     assert status == 130 and "Interrupted." in errors and "--resume" in errors
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])  # the second has to be written anew
+def test_sigterm_while_a_record_is_read_leaves_nothing_behind(hanafuda, monkeypatch, encoding):
+    line, record = "arena random random --rounds 1 --matches 32 --workers 1 --record m.jsonl", Path("m.jsonl")
+    hanafuda(line)
+    record.write_text(record.read_text(), encoding)
+    before, read_lines = record.read_bytes(), journal.read_lines
+
+    def terminated(path):
+        if encoding == "utf-8" or list(Path().glob("*.tmp")):
+            signal.raise_signal(signal.SIGTERM)
+        return read_lines(path)
+
+    monkeypatch.setattr(journal, "read_lines", terminated)
+    assert hanafuda(f"{line} --resume")[0] == 130
+    assert (list(Path().iterdir()), record.read_bytes()) == ([record], before)

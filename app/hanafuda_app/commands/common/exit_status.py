@@ -5,14 +5,17 @@ import errno
 import io
 import itertools
 import os
+import signal
 import sys
 import tempfile
+import threading
 import warnings
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 from hanafuda_agents import AgentError
+from hanafuda_agents.tournament.slow_decisions import AgentInterrupted
 from hanafuda_env import Record
 from hanafuda_env.support.errors import EXCERPT, HanafudaError, HanafudaNotice, printable, shell_word
 
@@ -24,12 +27,23 @@ def _say(text: str) -> None:
 
 
 @contextlib.contextmanager
+def _sigterm_as_ctrl_c() -> Iterator[None]:
+    """So that a scheduler's request to end also removes drafts and locks."""
+    with contextlib.ExitStack() as undo:
+        if threading.current_thread() is threading.main_thread():
+            undo.callback(
+                signal.signal, signal.SIGTERM, signal.signal(signal.SIGTERM, signal.default_int_handler)
+            )
+        yield
+
+
+@contextlib.contextmanager
 def exit_on_error(after_interruption: str = "") -> Iterator[None]:
     """Bad input and Ctrl-C end with a message and an exit status, never with a traceback."""
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
-        with warnings.catch_warnings():
+        with warnings.catch_warnings(), _sigterm_as_ctrl_c():
             show_others = warnings.showwarning
 
             def show(message: Any, category: type[Warning], *place: Any, **more: Any) -> None:
@@ -53,6 +67,11 @@ def exit_on_error(after_interruption: str = "") -> Iterator[None]:
             raise
         _say(f"Error: Cannot write {error.filename or 'a file'}: {error.strerror}.")
         sys.exit(FAILED)
+    except AgentInterrupted as interruption:
+        _say(f"Interrupted. {interruption} {after_interruption}".strip())
+        if record := interruption.fault.record:
+            _save_fault(record.with_info(fault=str(interruption)))
+        sys.exit(INTERRUPTED)
     except KeyboardInterrupt as interruption:
         _say(f"Interrupted. {str(interruption) or after_interruption}".strip())
         sys.exit(INTERRUPTED)
