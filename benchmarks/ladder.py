@@ -11,7 +11,7 @@ from hanafuda_agents.tournament.statistics import ratings
 from hanafuda_env.support.files import write_atomically
 
 DOCS = Path(__file__).parents[1] / "docs"
-ROW = re.compile(r"^\| `classic` \| `(\w+)` \| `(\w+)` \| ([\d,]+) \| ([\d.]+)% \|", re.MULTILINE)
+ROW = re.compile(r"^\| `classic` \| `(\w+)` \| `(\w+)` \| ([\d,]+) \| ([\d.]+)% \(", re.MULTILINE)
 COLOURS = {"champion": "#b5322a", "master": "#b5322a", "quick": "#d98880"}
 BOT_COLOUR = "#5d6d7e"
 

@@ -219,3 +219,10 @@ def test_the_scripts_install_once_and_use_the_systems_folder_of_programs(tmp_pat
         f"{install} .[dev]",
         "python -m pytest --numprocesses 2 --dist loadgroup -q",
     ]
+
+
+def test_on_the_light_install_the_command_says_what_it_needs():
+    code = "import sys; sys.modules['typer'] = None; import hanafuda_app.cli"
+    done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
+    assert done.returncode == 1
+    assert re.fullmatch(r"Error: .* light install.* pip install \.\n", done.stderr)

@@ -3,7 +3,12 @@
 from collections.abc import Sequence
 from typing import Annotated
 
-import typer
+try:
+    import typer
+except ModuleNotFoundError:
+    raise SystemExit(
+        "Error: the command needs more than the light install. In the clone, run: pip install ."
+    ) from None
 
 from hanafuda_app.commands.arena import arena
 from hanafuda_app.commands.common.options import Subcommand

@@ -98,19 +98,19 @@ def test_the_manual_names_every_route_and_message(lobby, url):
     routes = [route.path.replace("{key}", "ID") for route in make_app(lobby).routes if "/api/" in route.path]
     seat = alone(url)
     names = [*MESSAGES, *seat.seated, *seat.position, *seat.position["seats"][0]]
-    assert len(routes) == 7 and [route for route in routes if f"{route}`" not in manual] == []
+    assert len(routes) == 8 and [route for route in routes if f"{route}`" not in manual] == []
     assert [name for name in names if f"`{name}`" not in manual] == []
 
 
 WARMED = """
-import random
+import asyncio, random
 from numba.core import compiler_lock
 from hanafuda_app.web.messages import position_message
-from hanafuda_app.web.warm_up import warm_up
+from hanafuda_app.web.warm_up import WarmUp
 from hanafuda_env import Game
 from hanafuda_env.core.registry import GAMES
 
-warm_up()
+asyncio.run(WarmUp().finished())
 compiler_lock.global_compiler_lock.acquire = None
 for name in GAMES:
     game, rng = Game(name, rounds=8, seed=1), random.Random(0)
