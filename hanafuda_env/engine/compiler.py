@@ -24,13 +24,31 @@ class _Library(codegen.JITCodeLibrary):
     def _optimize_functions(self, module: Any) -> None:
         module.data_layout = self._codegen._data_layout
 
+    def _link_callees_into(self, module: Any) -> None:
+        """All that this function calls, and that those call, once each."""
+        callees: dict[Any, list[Any]] = {}
+        waiting = list(self._linking_libraries)
+        while waiting:
+            if (library := waiting.pop()) not in callees:
+                callees[library] = library._linking_libraries if isinstance(library, _HelperLibrary) else []
+                waiting += callees[library]
+        # Callers first: LLVM leaves out a function that nothing calls yet.
+        for library in reversed(list(graphlib.TopologicalSorter(callees).static_order())):
+            module.link_in(codegen.JITCodeLibrary._get_module_for_linking(library), preserve=True)
+
 
 class _HelperLibrary(_Library):
-    """It holds its own function only. A kernel links in its helpers, and theirs, once each."""
+    """It holds its own function only."""
 
     def finalize(self) -> None:
         self._finalize_dynamic_globals()
         self._finalized = True
+
+    def _get_module_for_linking(self) -> Any:
+        """For a caller that plain `numba.njit` compiles, which expects the callees too."""
+        module = super()._get_module_for_linking().clone()
+        self._link_callees_into(module)
+        return module
 
     @property
     def codegen(self) -> "_HelperLibrary":
@@ -43,14 +61,8 @@ class _HelperLibrary(_Library):
 
 class _KernelLibrary(_Library):
     def finalize(self) -> None:
-        callees: dict[Any, list[Any]] = {}
-        waiting = list(self._linking_libraries)
-        while waiting:
-            if (library := waiting.pop()) not in callees:
-                callees[library] = library._linking_libraries if isinstance(library, _HelperLibrary) else []
-                waiting += callees[library]
-        # Callers first: LLVM leaves out a function that nothing calls yet.
-        self._linking_libraries = list(graphlib.TopologicalSorter(callees).static_order())[::-1]
+        self._link_callees_into(self._final_module)
+        self._linking_libraries = []
         super().finalize()
 
     def _optimize_final_module(self) -> None:
