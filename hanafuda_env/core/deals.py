@@ -13,7 +13,7 @@ from hanafuda_env.engine import single
 from hanafuda_env.engine.log import LOG
 from hanafuda_env.engine.state import NOBODY
 from hanafuda_env.support.errors import HanafudaError, brief, found_in, whole
-from hanafuda_env.support.schema import Schema, Whole
+from hanafuda_env.support.schema import Index, Schema
 
 _CardList = Annotated[tuple[int, ...], BeforeValidator(card_list)]
 
@@ -27,7 +27,7 @@ FROM_SEED = Deal(NOBODY, b"")
 
 
 class _WrittenDeal(Schema):
-    dealer: Whole | None = None
+    dealer: Index | None = None
     hands: list[_CardList]
     field: _CardList = ()
     stock: _CardList

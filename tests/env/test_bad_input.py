@@ -57,6 +57,9 @@ def test_the_error_is_a_value_error():
 def test_what_is_no_whole_number_in_range_is_refused_by_name(argument):
     call, name, may_be_none = WHOLE_NUMBERS[argument]
     for value in NOT_WHOLE if may_be_none else [*NOT_WHOLE, None]:
+        if argument.startswith("a rule") and isinstance(value, float | np.floating) and value == 1:
+            assert call(1.0) == call(1)  # as in a rules file, where 1e3 is a thousand
+            continue
         with pytest.raises(HanafudaError, match=name):
             call(value)
 

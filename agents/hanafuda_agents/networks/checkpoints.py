@@ -128,7 +128,6 @@ def read_checkpoint(path: Path, make: Callable[[dict[str, Any]], nn.Module] | No
         raise HanafudaError(f"{path}: {error}") from None
     if make:
         network = make(header.network_options)
-        check_forward(network)
     else:
         if header.network is None:
             raise HanafudaError(
@@ -141,4 +140,5 @@ def read_checkpoint(path: Path, make: Callable[[dict[str, Any]], nn.Module] | No
         with torch.random.fork_rng(devices=[]):  # loading must not move the caller's generator
             network = build_network(setup, header.observation_version, header.network)
     load_weights(network, weights, path)
+    check_forward(network)
     return Checkpoint(network, setup, header.observation_version, header.greedy)

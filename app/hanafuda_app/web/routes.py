@@ -9,7 +9,7 @@ from collections.abc import AsyncIterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from fastapi import APIRouter, Depends, FastAPI, Request, Response, WebSocket
+from fastapi import Depends, FastAPI, Request, Response, WebSocket
 from fastapi.responses import FileResponse
 from fastapi.staticfiles import StaticFiles
 from starlette.exceptions import HTTPException
@@ -83,43 +83,42 @@ def make_app(
     async def status() -> Response:
         return _answer(warm_up.status() if warm_up else {"preparing": None})
 
-    # These need the compiled games, so they wait for them.
-    api = APIRouter(dependencies=[Depends(warm_up.finished)] if warm_up else [])
+    if warm_up:  # the routes from here on need the compiled games, so they wait for them
+        app.router.dependencies.append(Depends(warm_up.finished))
 
-    @api.get("/api/offer")
+    @app.get("/api/offer")
     async def catalogue() -> Response:
         return _answer(lobby.catalogue.description)
 
-    @api.get("/api/lobby")
+    @app.get("/api/lobby")
     async def search(request: Request) -> Response:
         return _answer({"tables": lobby.search(request.query_params)})
 
-    @api.post("/api/tables")
+    @app.post("/api/tables")
     async def open_table(request: Request) -> Response:
         asked = NewTable.parse(await _body(request), "")
         new_tables.spend(address_of(request))
         return _answer(lobby.open(asked), 201)
 
-    @api.get("/api/tables/{key}")
+    @app.get("/api/tables/{key}")
     async def summary(key: str) -> Response:
         return _answer(lobby.table(key).summary() | {"waiting": lobby.table(key).is_waiting})
 
-    @api.post("/api/tables/{key}/seats")
+    @app.post("/api/tables/{key}/seats")
     async def join(key: str, request: Request) -> Response:
         asked = JoinTable.parse(await _body(request), "")
         return _answer({"table": key, "token": lobby.table(key).join(asked.name)}, 201)
 
-    @api.get("/api/tables/{key}/record")
+    @app.get("/api/tables/{key}/record")
     async def record(key: str, request: Request) -> Response:
         table = lobby.table(key)
         table.seat_of(request.headers.get("authorization", "").removeprefix("Bearer "))
         return Response(to_line(table.record()), media_type="application/jsonl")
 
-    @api.websocket("/api/tables/{key}/socket")
+    @app.websocket("/api/tables/{key}/socket")
     async def socket(key: str, websocket: WebSocket) -> None:
         await Socket(websocket, lobby).run(key)
 
-    app.include_router(api)
     app.mount("/pages", StaticFiles(directory=PAGES))
     app.mount("/art", StaticFiles(directory=ART))
     return app

@@ -158,7 +158,7 @@ def test_a_module_whose_forward_wants_more_is_refused_before_its_first_move(tmp_
             raise AssertionError
 
     path = tmp_path / "net.safetensors"
-    save(small_network(), tmp_path / "other.safetensors")
+    save(torch.nn.Module(), tmp_path / "other.safetensors")  # it has no weights either
     for use in (
         lambda: save(Recurrent(), path),
         lambda: load(Recurrent()),
