@@ -26,6 +26,7 @@ KOIKOI_SETUPS = [
 SETUPS = [
     *KOIKOI_SETUPS,
     {"game": "koikoi", "rules": "bga", "players": 2},  # it has no champion of its own
+    {"game": "koikoi", "rules": str(DATA / "koikoi-short.toml"), "players": 2},
     *({"game": "blumenkoenig", "rules": "classic", "players": players} for players in (3, 4, 5, 6)),
     {"game": "blumenkoenig", "rules": str(DATA / "blumenkoenig-options.toml"), "players": 4},
     *({"game": "gardening", "rules": "classic", "players": players} for players in (2, 3, 4)),

@@ -38,13 +38,14 @@ def _named(cards: Iterable[int]) -> str:
 
 
 def _check(setup: Setup, written: _WrittenDeal) -> Deal:
-    hand_size, field_size = setup.spec.deal_sizes(setup.players)
+    hand_size, field_size = setup.deal_sizes
     if len(written.hands) != setup.players:
         raise HanafudaError(f"It needs {setup.players} hands, not {len(written.hands)}.")
     deck = [card for zone in (*written.hands, written.field, written.stock) for card in zone]
+    setup.check_in_play(deck)
     faults = {
         "repeated": [card for card, times in Counter(deck).items() if times > 1],
-        "missing": list(set(range(len(DECK))) - set(deck)),
+        "missing": list(set(setup.cards) - set(deck)),
     }
     if any(faults.values()):
         found = "; ".join(f"{fault}: {_named(cards)}" for fault, cards in faults.items() if cards)
@@ -75,11 +76,11 @@ def read_deals(setup: Setup, deals: object) -> tuple[Deal, ...]:
 
 
 def write_deal(setup: Setup, deal: Deal) -> dict[str, Any]:
-    hand_size, field_size = setup.spec.deal_sizes(setup.players)
+    hand_size, field_size = setup.deal_sizes
     in_hands = hand_size * setup.players
     return {
         "dealer": deal.dealer,
         "hands": [sorted(deal.deck[start : start + hand_size]) for start in range(0, in_hands, hand_size)],
         "field": sorted(deal.deck[in_hands : in_hands + field_size]),
-        "stock": list(deal.deck[in_hands + field_size :]),
+        "stock": list(deal.deck[in_hands + field_size : len(setup.cards)]),
     }

@@ -115,7 +115,7 @@ def read_position(
     zones = {"hand": hand, "field": field, "pending": () if pending is None else [pending]}
     own, lying, _, *taken = read_zones(zones | zones_by_seat("captures", captures, setup.players))
     points = None if scores is None else by_seat("scores", scores, setup.players)
-    return StatedPosition(
+    stated = StatedPosition(
         seat=setup.check_seat(seat),
         hand=own,
         field=lying,
@@ -126,3 +126,5 @@ def read_position(
         round=whole("round", round, 0, setup.rounds - 1),
         scores=None if points is None else tuple(whole("A score", n, -MAX_SCORE, MAX_SCORE) for n in points),
     )
+    setup.check_in_play(stated.placed_cards)
+    return stated

@@ -229,7 +229,7 @@ class Game(Position):
     @property
     def stock(self) -> tuple[int, ...]:
         """The stock, its top card first."""
-        return tuple(self._states["deck"][0, self.read_field("top") :].tolist())
+        return tuple(self._states["deck"][0, self.read_field("top") : len(self._setup.cards)].tolist())
 
     def legal_actions(self) -> list[int]:
         """The mover's actions, sorted; empty once the match is over."""

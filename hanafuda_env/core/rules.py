@@ -7,12 +7,14 @@ from typing import Annotated, Any, ClassVar
 
 from pydantic import Field, PlainValidator
 
+from hanafuda_env.cards import DECK
 from hanafuda_env.core.registry import find_game
 from hanafuda_env.core.spec import GameSpec
 from hanafuda_env.support.errors import (
     HanafudaError,
     as_integer,
     brief,
+    flag,
     found_in,
     int_if_whole,
     one_of,
@@ -72,6 +74,14 @@ class Rules(Schema):
         """More than one where seats are partners."""
         return 1
 
+    def cards_in_play(self) -> tuple[int, ...]:
+        """The cards of the deck, in order."""
+        return tuple(range(len(DECK)))
+
+    def deal_sizes(self, usual: tuple[int, int]) -> tuple[int, int]:
+        """The cards in a hand and on the field, given those that the game deals to so many players."""
+        return usual
+
     def card_sets(self) -> list[tuple[int, ...]]:
         """The different sets of cards that score together."""
         return []
@@ -98,6 +108,9 @@ def _changed_yaku(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[s
 def _changed(spec: GameSpec, base: Rules, changes: Mapping[str, Any], source: str) -> Rules:
     values = base.model_dump(mode="json")
     merged = {**values, **changes}
+    with found_in(source):
+        if "yaku" in values and not flag("inherit_yaku", merged.pop("inherit_yaku", True)):
+            values["yaku"], merged["yaku"] = {}, changes.get("yaku", {})
     for key, entries in changes.items():
         if isinstance(entries, Mapping) and isinstance(values.get(key), Mapping):
             with found_in(source):

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from hanafuda_env.cards import card_list
+from hanafuda_env.cards import DECK, card_list
 from hanafuda_env.core.events import Event, decode
 from hanafuda_env.core.layouts import Codebook, Layout
 from hanafuda_env.core.narrator import joined
@@ -40,6 +40,22 @@ class Setup:
     def sides(self) -> int:
         """Seat n belongs to side `n % sides`. Without partners each seat is a side."""
         return self.players // self.rules.seats_per_side()
+
+    @functools.cached_property
+    def cards(self) -> tuple[int, ...]:
+        """The cards in play. A state's deck has the others after them."""
+        return self.rules.cards_in_play()
+
+    @functools.cached_property
+    def deal_sizes(self) -> tuple[int, int]:
+        """The cards in a hand, and on the field."""
+        return self.rules.deal_sizes(self.spec.deal_sizes(self.players))
+
+    def check_in_play(self, cards: Iterable[int]) -> None:
+        if outside := sorted(set(cards) - set(self.cards)):
+            raise HanafudaError(
+                f"The deck of these rules has no {joined((DECK[one].name for one in outside), 'or')}."
+            )
 
     def lead_of(self, scores: Sequence[int], seat: int) -> int:
         """A seat's score less the best of the other sides'."""

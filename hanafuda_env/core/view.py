@@ -13,7 +13,6 @@ from hanafuda_env.core.position import Position
 from hanafuda_env.core.rules import RulesLike
 from hanafuda_env.core.setup import Setup, make_setup
 from hanafuda_env.engine import single
-from hanafuda_env.engine.bits import ALL_CARDS
 from hanafuda_env.support.seeds import resolve_seed
 
 if TYPE_CHECKING:
@@ -108,11 +107,12 @@ class View(Position):
     @property
     def buried(self) -> tuple[int, ...]:
         """The known cards at the stock's bottom, in the order in which they will be drawn."""
-        return tuple(self._states["deck"][0, len(DECK) - self.read_field("buried") :].tolist())
+        known = slice(len(DECK) - self.read_field("buried"), len(self._setup.cards))
+        return tuple(self._states["deck"][0, known].tolist())
 
     @property
     def stock_size(self) -> int:
-        return len(DECK) - self.read_field("top")
+        return len(self._setup.cards) - self.read_field("top")
 
     @property
     def unseen(self) -> tuple[int, ...]:
@@ -120,7 +120,7 @@ class View(Position):
         zones = "hands", "captures", *self._setup.spec.zones
         pending = () if self.pending is None else (self.pending,)
         seen = sum(sum(self.read_by_seat(zone)) for zone in zones) + self.read_field("field")
-        return from_bits(ALL_CARDS & ~seen & ~to_bits((*pending, *self.buried)))
+        return from_bits(to_bits(self._setup.cards) & ~seen & ~to_bits((*pending, *self.buried)))
 
     @property
     def history(self) -> tuple[events.Event, ...]:

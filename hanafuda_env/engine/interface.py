@@ -11,6 +11,7 @@ from typing import Any
 import numba
 import numpy as np
 
+from hanafuda_env.engine.bits import CARDS
 from hanafuda_env.engine.jit import Array, CompiledRules, Function, Log, State, overload
 from hanafuda_env.engine.log import chance
 from hanafuda_env.engine.state import NOBODY, deal_unseen, hide_cards, seat_count
@@ -86,6 +87,14 @@ def begin(state: State, rules: CompiledRules, log: Log) -> None:
         state.scores[seat] = 0
     if state.next_dealer == NOBODY:
         state.next_dealer = chance(state, state.players, log)
+
+
+@_with_default
+def sort_deck(state: State, rules: CompiledRules) -> int:
+    """Put `state.deck` in order, with any cards that are out of play last. Returns how many are in play."""
+    for card in range(CARDS):
+        state.deck[card] = card
+    return CARDS
 
 
 @_with_default

@@ -3,7 +3,7 @@
 from typing import Any
 
 from hanafuda_env.engine import interface
-from hanafuda_env.engine.bits import CARDS, count, has, only
+from hanafuda_env.engine.bits import count, has, only
 from hanafuda_env.engine.jit import CompiledRules, Log, State, compiled, inlined
 from hanafuda_env.engine.rng import shuffle, stream
 from hanafuda_env.engine.state import MATCH_OVER, NOBODY, PLAYING, ROUND_OVER, seat_count, side_count, side_of
@@ -34,13 +34,16 @@ def open_round(state: State) -> None:
         state.opening_scores[seat] = state.scores[seat]
 
 
+@inlined
+def shuffle_deck(state: State, rules: CompiledRules) -> None:
+    shuffle(state, state.deck[: interface.sort_deck(state, rules)], 0)
+
+
 @compiled
 def deal_round(state: State, rules: CompiledRules, log: Log) -> None:
     open_round(state)
     while True:
-        for card in range(CARDS):
-            state.deck[card] = card
-        shuffle(state, state.deck, 0)
+        shuffle_deck(state, rules)
         if interface.deal(state, rules, log):
             return
 

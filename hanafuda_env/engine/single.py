@@ -3,9 +3,9 @@
 from typing import Any
 
 from hanafuda_env.engine import interface, match
-from hanafuda_env.engine.bits import CARDS, write_mask
+from hanafuda_env.engine.bits import write_mask
 from hanafuda_env.engine.jit import Array, kernel
-from hanafuda_env.engine.rng import shuffle, stream
+from hanafuda_env.engine.rng import stream
 
 REFUSED = -1
 
@@ -21,15 +21,18 @@ def begin(states: Array, rules: Array, seed: Any, dealer: int, logs: Array) -> i
 
 @kernel
 def deal(states: Array, rules: Array, deck: Array, logs: Array) -> int:
-    """Deal from `deck`, or from the seed if `deck` is empty. REFUSED if the rules would deal again."""
+    """Deal from `deck`, or from the seed if `deck` is empty. REFUSED if the rules would deal again.
+
+    `deck` need not go on to the cards that are out of play.
+    """
     state, log = states[0], logs[0]
     log.written = log.used = 0
     if len(deck) == 0:
         match.deal_round(state, rules[0], log)
     else:
         match.open_round(state)
-        shuffle(state, state.deck, 0)  # so that later chance is the same as after the seed's own deal
-        for place in range(CARDS):
+        match.shuffle_deck(state, rules[0])  # so that later chance is as after the seed's own deal
+        for place in range(len(deck)):
             state.deck[place] = deck[place]
         if not interface.deal(state, rules[0], log):
             return REFUSED

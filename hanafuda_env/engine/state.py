@@ -39,15 +39,15 @@ def state_dtype(seats: int, own_fields: list[Any]) -> np.dtype[np.void]:
         ("pending", np.int64),  # the face-up card that waits for a choice
         ("field", np.int64),
         ("shown", np.int64),  # hand cards that everybody has seen
-        ("top", np.int64),  # the stock is deck[top:]
-        ("buried", np.int64),  # how many cards at the stock's bottom everybody knows
+        ("top", np.int64),  # the stock's unknown part is deck[top : CARDS - buried]
+        ("buried", np.int64),  # how many cards at the deck's bottom everybody knows, or are out of play
         ("hands", *by_seat),
         ("hand_sizes", *by_seat),  # public, so they outlast the hiding of the hands
         ("captures", *by_seat),
         ("scores", *by_seat),
         ("opening_scores", *by_seat),  # as this round began
         ("gains", *by_seat),  # the change of score in the last round that ended
-        ("deck", np.uint8, (CARDS,)),  # as dealt: the hands by seat, the field, the stock
+        ("deck", np.uint8, (CARDS,)),  # the hands by seat as dealt, the field, the stock, what is out of play
     ]
     return np.dtype(shared + own_fields, align=True)
 
@@ -113,6 +113,10 @@ def unseen(state: State, seat: int) -> int:
     seen = state.hands[seat] | state.field | state.shown | pending_cards(state)
     for other in range(seat_count(state)):
         seen |= state.captures[other]
+    place = CARDS - state.buried
+    while place < CARDS:
+        seen |= only(card_at(state, place))
+        place += 1
     return ALL_CARDS & ~seen
 
 
@@ -132,12 +136,12 @@ def deal_unseen(state: State, seat: int) -> None:
     """Spread the cards that `seat` cannot see over the other hands and the stock, uniformly."""
     hidden = unseen(state, seat)
     stock_top = state.top
-    state.top = CARDS
+    state.top = bottom = CARDS - state.buried
     while hidden:
         state.top -= 1
         state.deck[state.top] = first(hidden)
         hidden = rest(hidden)
-    shuffle(state, state.deck, state.top)
+    shuffle(state, state.deck[:bottom], state.top)
     for other in range(seat_count(state)):
         if other != seat:
             known = state.hands[other] & state.shown

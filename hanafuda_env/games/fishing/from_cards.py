@@ -56,7 +56,7 @@ def phase_of(stated: StatedPosition, cards_out: Mapping[str, int], waiting: tupl
 
 def plays_left(setup: "Setup", seat: int, turn: int, out: int) -> list[int]:
     """By seat: the hand's size if each turn so far had taken one card from it."""
-    sizes = [setup.spec.deal_sizes(setup.players)[0]] * setup.players
+    sizes = [setup.deal_sizes[0]] * setup.players
     for past in range(turn + (out > 0)):
         sizes[(seat - turn + past) % setup.players] -= 1
     return [max(size, 0) for size in sizes]
@@ -72,7 +72,7 @@ def build_shared_state(
     pays_mid_round: bool = False,
 ) -> NDArray[np.void]:
     """The state's shared fields. `out` is as in CARDS_OUT, and a round has `turns` turns."""
-    hand_size, field_size = setup.spec.deal_sizes(setup.players)
+    hand_size, field_size = setup.deal_sizes
     face_up = len(stated.field) + sum(map(len, stated.captures)) + (stated.pending is not None)
     if hand_sizes is None:
         turn, odd = divmod(face_up - field_size - out, 2)

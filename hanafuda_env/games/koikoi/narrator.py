@@ -16,10 +16,11 @@ from hanafuda_env.core.narrator import (
     joined,
     priced,
 )
+from hanafuda_env.engine.bits import MONTHS
 from hanafuda_env.games.fishing.narrator import card_outcome, price_and_cards, told
 from hanafuda_env.games.koikoi.rules import KoiKoiRules, KoiKoiYaku
 from hanafuda_env.games.koikoi.scoring import price_stop
-from hanafuda_env.games.koikoi.state import KOIKOI, STOP
+from hanafuda_env.games.koikoi.state import FIELD_SIZE, HAND_SIZE, KOIKOI, STOP
 from hanafuda_env.games.koikoi.view import KoiKoiView
 
 _TASKS = {
@@ -139,8 +140,13 @@ class KoiKoiNarrator(Narrator):
         rules = _rules(view)
         callers = "to both players together" if rules.max_koikoi_shared else "to each player"
         no_winner = "nobody stops or has a yaku" if rules.exhausted_to_best_yaku else "nobody stops"
-        luck = {"four of a month": rules.four_of_a_month, "four pairs": rules.four_pairs}
+        luck = {"four of a month": (rules.four_of_a_month, 4), "four pairs": (rules.four_pairs, 8)}
+        months = joined(DECK[4 * month - 1].month for month in rules.months)
         sentences = {
+            f"The deck has only the cards of {months}.": len(rules.months) < MONTHS,
+            f"Each is dealt {counted(rules.hand_size, 'card')}, and the field {rules.field_size}.": (
+                view.setup.deal_sizes != (HAND_SIZE, FIELD_SIZE)
+            ),
             "A card takes the one field card of its month, your pick of two, or all three.": True,
             f"A stop with a total of {rules.double_from} or more counts double.": rules.double_from
             != "never",
@@ -156,7 +162,8 @@ class KoiKoiNarrator(Narrator):
             ),
             **{
                 f"A dealt hand with {name} scores {n} at once.": n not in (0, "redeal")
-                for name, n in luck.items()
+                and cards <= rules.hand_size
+                for name, (n, cards) in luck.items()
             },
             f"If {no_winner}, the dealer scores {rules.exhausted_points}.": rules.exhausted_points,
             f"Each starts with {rules.start_score} points, and the loser pays the winner.": rules.loser_pays,
@@ -166,7 +173,7 @@ class KoiKoiNarrator(Narrator):
         return [sentence for sentence, holds in sentences.items() if holds]
 
     def opening_choices(self, view: KoiKoiView) -> int:
-        return 12 if _rules(view).first_dealer == "months" else 0
+        return len(_rules(view).months) if _rules(view).first_dealer == "months" else 0
 
     def badges(self, view: KoiKoiView, seat: int) -> tuple[str, ...]:
         calls = view.calls[seat]

@@ -43,13 +43,14 @@ OBSERVATION = Layout(
     number("lead_after_opponent_stop", SCORE_SCALE, "the lead after that stop by the opponent", signed=True),
     choice("month", tuple(range(1, MONTHS + 1)), "the round's month"),
 )
+FULL_STOCK = CARDS - 2 * k.HAND_SIZE - k.FIELD_SIZE
 WITH_HIDDEN = Layout(
     *OBSERVATION.fields,
     cards("opponent_hand", "the opponent's hand"),
     order("stock", ORDER_SCALE, "each stock card's place from the bottom, from 1"),
     cards("draws", "the stock cards that the seat turns if the round is played out"),
     cards("opponent_draws", "the same for the opponent"),
-).with_highs(stock=CARDS - 2 * k.HAND_SIZE - k.FIELD_SIZE)
+).with_highs(stock=FULL_STOCK)
 AT = WITH_HIDDEN.starts()
 
 
@@ -96,11 +97,14 @@ def observe_hidden(state: State, rules: CompiledRules, seat: int, out: Array) ->
     write_plane(state.hands[opponent(seat)], out, AT.opponent_hand)
     write_plane(0, out, AT.stock)
     own = others = 0
-    for place in range(state.top, CARDS):
+    dealt = 2 * rules.hand_size + rules.field_size
+    # A small deal can leave more than FULL_STOCK cards. Those beyond are never turned, and all count as 1.
+    bottom = min(rules.deck_size, dealt + FULL_STOCK)
+    for place in range(state.top, rules.deck_size):
         card = card_at(state, place)
-        out[AT.stock + card] = (CARDS - place) / ORDER_SCALE
-        turn = place - 2 * k.HAND_SIZE - k.FIELD_SIZE
-        if turn < k.TURNS:
+        out[AT.stock + card] = max(bottom - place, 1) / ORDER_SCALE
+        turn = place - dealt
+        if turn < 2 * rules.hand_size:
             if (state.dealer + turn) % 2 == seat:
                 own |= only(card)
             else:

@@ -1,5 +1,7 @@
 """The course of a Koi-Koi round: the deal, a turn, and the round's end."""
 
+import numpy as np
+
 from hanafuda_env.engine import interface
 from hanafuda_env.engine.bits import (
     CARDS,
@@ -13,6 +15,7 @@ from hanafuda_env.engine.bits import (
 )
 from hanafuda_env.engine.jit import CompiledRules, Log, State, compiled, inlined
 from hanafuda_env.engine.log import chance, emit
+from hanafuda_env.engine.simd import load, store
 from hanafuda_env.engine.state import MATCH_OVER, NO_CARD, NOBODY, ROUND_OVER, card_at, lay_out
 from hanafuda_env.games.fishing.matching import capture_or_lay, matches, needs_pick
 from hanafuda_env.games.koikoi import state as k
@@ -30,13 +33,13 @@ from hanafuda_env.games.koikoi.state import STATE, opponent
 def draw_for_dealer(state: State, rules: CompiledRules, log: Log) -> int:
     if rules.first_dealer == k.AT_RANDOM:
         return chance(state, 2, log)
-    choices = CARDS if rules.first_dealer == k.BY_CARDS else MONTHS
+    stride = 1 if rules.first_dealer == k.BY_CARDS else CARDS // MONTHS  # a month is shown by its first card
+    choices = rules.deck_size // stride
     while True:
         one = chance(state, choices, log)
         two = chance(state, choices - 1, log)
         two += two >= one
-        # A month is shown by its first card.
-        one, two = one * (CARDS // choices), two * (CARDS // choices)
+        one, two = np.int64(rules.deck[one * stride]), np.int64(rules.deck[two * stride])
         emit(log, k.DREW, 0, only(one), 0, 0)
         emit(log, k.DREW, 1, only(two), 0, 0)
         if month_of(one) != month_of(two):
@@ -52,9 +55,16 @@ def begin(state: State, rules: CompiledRules, log: Log) -> None:
         state.next_dealer = draw_for_dealer(state, rules, log)
 
 
+@interface.supplies(interface.sort_deck, STATE)
+def sort_deck(state: State, rules: CompiledRules) -> int:
+    store(state.deck, 0, load(rules.deck, 0, CARDS))
+    return rules.deck_size
+
+
 @interface.supplies(interface.deal, STATE)
 def deal(state: State, rules: CompiledRules, log: Log) -> bool:
-    lay_out(state, k.HAND_SIZE, k.FIELD_SIZE)
+    lay_out(state, rules.hand_size, rules.field_size)
+    state.buried = CARDS - rules.deck_size
     luck = lucky_points(rules, state.hands[0]), lucky_points(rules, state.hands[1])
     if has_whole_month(state.field) or min(luck) == k.REDEAL or min(luck) > 0:
         return False
@@ -136,7 +146,7 @@ def exhaust(state: State, rules: CompiledRules, log: Log) -> None:
 @compiled
 def pass_turn(state: State, rules: CompiledRules, log: Log) -> None:
     state.turn += 1
-    if state.turn < k.TURNS:
+    if state.turn < 2 * rules.hand_size:
         state.phase, state.player = k.PLAY, opponent(state.player)
     else:
         exhaust(state, rules, log)

@@ -7,15 +7,16 @@ from typing import Annotated, Any, Literal, Self
 
 import numpy as np
 from numpy.typing import NDArray
-from pydantic import Field, field_serializer, field_validator, model_validator
+from pydantic import BeforeValidator, Field, field_serializer, field_validator, model_validator
 
 from hanafuda_env.cards import DECK, card_set, to_bits
 from hanafuda_env.core.rules import MAX_POINTS, MAX_ROUNDS, Points, Rules, whole_or
 from hanafuda_env.core.yaku import Cards, Price, Yaku, parse_yaku, write_yaku
-from hanafuda_env.engine.bits import BYTES
+from hanafuda_env.engine.bits import BYTES, MONTHS
 from hanafuda_env.games.koikoi import state as k
 from hanafuda_env.games.koikoi.scoring import list_yaku, price_stop
-from hanafuda_env.support.errors import HanafudaError, unknown, whole
+from hanafuda_env.games.koikoi.strategy.yaku_odds import capture_odds
+from hanafuda_env.support.errors import HanafudaError, brief, int_if_whole, unknown, whole
 from hanafuda_env.support.schema import AnyCase, Switch, Whole
 
 MONTH_YAKU = "tsukifuda"
@@ -33,8 +34,22 @@ _COPIED = (
 )
 _OPTIONAL = (
     *("redeal_field_pairs", "field_lights_multiply", "first_multiplier"),
-    *("max_koikoi_shared", "exhausted_to_best_yaku"),
+    *("max_koikoi_shared", "exhausted_to_best_yaku", "hand_size", "field_size"),
 )
+
+
+def _read_months(given: Any) -> tuple[int, ...]:
+    if (
+        not isinstance(given, list | tuple | range | set | frozenset | np.ndarray)
+        or not 2 <= len(given) <= MONTHS
+    ):
+        raise HanafudaError(
+            f"should list 2 to {MONTHS} months by number, such as [1, 3, 8], not {brief(given)}."
+        )
+    months = sorted(whole("A month", int_if_whole(month), 1, MONTHS) for month in given)
+    if len(set(months)) < len(months):
+        raise HanafudaError(f"should list each month once, not {months}.")
+    return tuple(months)
 
 
 class KoiKoiYaku(Yaku):
@@ -53,10 +68,21 @@ class KoiKoiYaku(Yaku):
             raise HanafudaError("It is spoilt by a card that it needs.")
         return self
 
+    def within(self, deck: set[int]) -> Self | None:
+        """This yaku without the cards that a short deck lacks, or None if that deck cannot make it."""
+        if not deck >= set(self.required) or len(deck & set(self.cards) - set(self.unless)) < self.needed:
+            return None
+        kept = {
+            part: tuple(card for card in getattr(self, part) if card in deck)
+            for part in ("cards", "unless", "further")
+        }
+        grows = bool(kept["further"]) or not self.further
+        return self.model_copy(update={**kept, "each_further": self.each_further * grows})
+
 
 class KoiKoiRules(Rules):
     game = "koikoi"
-    optional_keys = _OPTIONAL
+    optional_keys = (*_OPTIONAL, "months")
 
     first_dealer: Annotated[Literal["cards", "months", "random"], AnyCase]
     four_of_a_month: Annotated[int | str, whole_or("redeal", 0, MAX_POINTS)]
@@ -82,6 +108,9 @@ class KoiKoiRules(Rules):
     first_multiplier: Annotated[Whole, Field(ge=2, le=10)] = 2
     max_koikoi_shared: Switch = False
     exhausted_to_best_yaku: Switch = False
+    months: Annotated[tuple[int, ...], BeforeValidator(_read_months)] = tuple(range(1, MONTHS + 1))
+    hand_size: Annotated[Whole, Field(ge=1, le=k.HAND_SIZE)] = k.HAND_SIZE
+    field_size: Annotated[Whole, Field(ge=0, le=k.FIELD_SIZE)] = k.FIELD_SIZE
     yaku: tuple[KoiKoiYaku, ...]
 
     @field_validator("yaku", mode="plain")
@@ -101,15 +130,32 @@ class KoiKoiRules(Rules):
             raise HanafudaError("end_at_zero needs a start_score above 0.")
         if self.month_yaku_points and any(one.name == MONTH_YAKU for one in self.yaku):
             raise HanafudaError(f"month_yaku_points adds a yaku named {MONTH_YAKU}; rename yours.")
+        if self.month_yaku_points and len(self.months) < MONTHS:
+            raise HanafudaError(f"month_yaku_points needs all {MONTHS} months in the deck.")
+        if (held := len(self.cards_in_play())) < (needed := 4 * self.hand_size + self.field_size):
+            raise HanafudaError(
+                f"A deck of {len(self.months)} months has {held} cards, but this deal needs {needed}: "
+                f"two hands of {self.hand_size}, a field of {self.field_size}, and {2 * self.hand_size} to "
+                "turn from the stock. Add months, or lower hand_size or field_size."
+            )
         return self
 
+    def cards_in_play(self) -> tuple[int, ...]:
+        return tuple(card for month in self.months for card in range(4 * month - 4, 4 * month))
+
+    def deal_sizes(self, usual: tuple[int, int]) -> tuple[int, int]:
+        return self.hand_size, self.field_size
+
     def yaku_in_play(self, round: int = 0) -> tuple[KoiKoiYaku, ...]:
-        """The yaku of a round, with the house rules worked in."""
+        """The yaku of a round, with the house rules and a short deck worked in."""
         found = [
             one.model_copy(update=self._house_changes(one))
             for one in self.yaku
             if self.viewing_yaku or one.name not in _VIEWING
         ]
+        if len(self.months) < MONTHS:
+            deck = set(self.cards_in_play())
+            found = [kept for one in found if (kept := one.within(deck))]
         if self.month_yaku_points:
             month = tuple(range(4 * (round % 12), 4 * (round % 12) + 4))
             found.append(KoiKoiYaku(name=MONTH_YAKU, cards=month, points=self.month_yaku_points))
@@ -169,6 +215,10 @@ def compile_rules(rules: KoiKoiRules) -> NDArray[np.void]:
     record["first_dealer"] = k.DEALER_DRAWS.index(rules.first_dealer)
     record["lucky_points"] = _number(rules.four_of_a_month), _number(rules.four_pairs)
     record["card_points"] = [card.points for card in DECK]
+    in_play = rules.cards_in_play()
+    record["deck"] = [*in_play, *(card.id for card in DECK if card.id not in in_play)]
+    record["deck_size"] = len(in_play)
+    record["at_least"], record["decides"] = capture_odds(len(in_play), rules.hand_size)
 
     all_yaku = rules.yaku_in_play()
     record["yaku_count"] = len(all_yaku)
@@ -233,7 +283,7 @@ def max_points(rules: KoiKoiRules) -> int:
     )
     compiled = compile_rules(rules)
     multiplier = k.LIGHTS.bit_count() if rules.field_lights_multiply else 1
-    stops = [price_stop(compiled, total, calls, 1, multiplier) for calls in range(k.HAND_SIZE)]
+    stops = [price_stop(compiled, total, calls, 1, multiplier) for calls in range(rules.hand_size)]
     largest = max(
         *stops, _number(rules.four_of_a_month), _number(rules.four_pairs), rules.exhausted_points, 1
     )

@@ -190,5 +190,10 @@ def list_yaku(rules: Array, cards: int, calls: int, month: int, points: Array) -
 
 
 @kernel
+def price_hand(rules: Array, hand: int) -> int:
+    return lucky_points(rules[0], hand)
+
+
+@kernel
 def price_stop(rules: Array, total: int, calls: int, opponent_calls: int, multiplier: int) -> int:
     return stop_points(rules[0], total, calls, opponent_calls, multiplier, 0, None)

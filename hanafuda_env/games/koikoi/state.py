@@ -3,11 +3,11 @@
 import numpy as np
 
 from hanafuda_env.cards import card_set, to_bits
-from hanafuda_env.engine.bits import BYTES, MONTHS
+from hanafuda_env.engine.bits import BYTES, CARDS, MONTHS
 from hanafuda_env.engine.jit import compiled
 from hanafuda_env.engine.state import state_dtype
 
-HAND_SIZE = FIELD_SIZE = 8
+HAND_SIZE = FIELD_SIZE = 8  # the usual sizes, and the largest that rules may set
 TURNS = 2 * HAND_SIZE
 MAX_YAKU = 32
 BLOCK = 16  # yaku that are worked on at once
@@ -55,6 +55,7 @@ STATE = state_dtype(
 )
 
 _BY_YAKU = (np.int64, (MAX_YAKU,))
+_ODDS = (np.float32, (HAND_SIZE + 1, CARDS + 1, CARDS + 1))
 TALLIED = ("cards", "required", "unless", "further")  # the sets of each yaku whose cards are counted
 TALLY = len(TALLIED) * BLOCK
 RULES = np.dtype(
@@ -68,6 +69,10 @@ RULES = np.dtype(
         ("narrow_points", np.int32, (2, MAX_YAKU)),  # before and after a call
         ("narrow_each_further", np.int32, (MAX_YAKU,)),
         ("has_rivals", np.int32, (MAX_YAKU,)),
+        ("deck", np.uint8, (CARDS,)),  # the cards in play, and then the others
+        ("deck_size", np.int64),
+        ("hand_size", np.int64),
+        ("field_size", np.int64),
         ("yaku_count", np.int64),
         ("cards", np.int64, (MONTHS, MAX_YAKU)),  # by the round's month, for the yaku that follows it
         ("need", *_BY_YAKU),
@@ -98,6 +103,8 @@ RULES = np.dtype(
         ("max_koikoi_shared", np.int64),
         ("exhausted_to_best_yaku", np.int64),
         ("usual_yaku", np.int64),  # the median price, by which bots judge the size of a lead
+        ("at_least", *_ODDS),  # for the bots; strategy/yaku_odds.py makes both
+        ("decides", *_ODDS),
     ],
     align=True,
 )

@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import NDArray
 
+from hanafuda_env.cards import DECK
 from hanafuda_env.core.from_cards import StatedPosition
-from hanafuda_env.games.koikoi import state as k
 from hanafuda_env.games.koikoi.from_cards.months import check_months, check_opening_field, check_pace
 from hanafuda_env.games.koikoi.from_cards.points import calls_and_totals, dealt_lights, scores_of
 from hanafuda_env.games.koikoi.from_cards.turns import moment_of
@@ -32,14 +32,16 @@ def build_state(
         )
     check_months(stated)
     moment = moment_of(setup, stated)
-    check_pace(stated, moment)
+    check_pace(setup, stated, moment)
     check_opening_field(setup, stated, moment)
     states = setup.new_states(1)
     stated.write(states)
     states["phase"], states["turn"] = moment.phase, moment.turn
     states["dealer"] = states["next_dealer"] = moment.dealer
-    states["hand_sizes"] = [k.HAND_SIZE - moment.played(seat) for seat in range(2)]
-    states["top"] = 2 * k.HAND_SIZE + k.FIELD_SIZE + moment.turned(0) + moment.turned(1)
+    hand_size, field_size = setup.deal_sizes
+    states["deck"], states["buried"] = setup.compiled_rules["deck"], len(DECK) - len(setup.cards)
+    states["hand_sizes"] = [hand_size - moment.played(seat) for seat in range(2)]
+    states["top"] = 2 * hand_size + field_size + moment.turned(0) + moment.turned(1)
     states["scores"] = states["opening_scores"] = scores_of(setup, stated)
     states["calls"], states["totals"] = calls_and_totals(setup, stated, moment, calls, taken)
     states["shown"] = dealt_lights(setup, stated, moment, multiplier)

@@ -5,7 +5,6 @@ from typing import TYPE_CHECKING
 from hanafuda_env.cards import DECK
 from hanafuda_env.core.from_cards import Cards, StatedPosition, named
 from hanafuda_env.core.narrator import counted
-from hanafuda_env.games.koikoi import state as k
 from hanafuda_env.games.koikoi.from_cards.turns import Moment
 from hanafuda_env.support.errors import HanafudaError
 
@@ -44,7 +43,9 @@ def check_months(stated: StatedPosition) -> None:
 
 
 def check_opening_field(setup: "Setup", stated: StatedPosition, moment: Moment) -> None:
-    is_paired = all(len(of_month(stated.field, card // 4)) == 2 for card in stated.field)
+    is_paired = len(stated.field) == 8 and all(
+        len(of_month(stated.field, card // 4)) == 2 for card in stated.field
+    )
     if moment.has_dealt_field and is_paired and setup.compiled_rules["redeal_field_pairs"].item():
         raise HanafudaError(f"These rules deal again when the field has four pairs: {named(stated.field)}.")
 
@@ -55,24 +56,25 @@ def _max_dealt(stated: StatedPosition, month: int) -> int:
     return lying + sum(taken) // 2 + (4 in taken)
 
 
-def check_pace(stated: StatedPosition, moment: Moment) -> None:
+def check_pace(setup: "Setup", stated: StatedPosition, moment: Moment) -> None:
     """A card joins the field only where none of its month lies, and makes at most one capture."""
+    field_size = setup.deal_sizes[1]
     from_deal = [card for card in stated.field if len(of_month(stated.field, card // 4)) > 1]
-    if len(from_deal) > k.FIELD_SIZE:
+    if len(from_deal) > field_size:
         raise HanafudaError(
-            f"Only the deal's {k.FIELD_SIZE} cards can lie on the field beside another of their month, "
+            f"Only the deal's {field_size} cards can lie on the field beside another of their month, "
             f"not all of {named(from_deal)}."
         )
     for seat, pile in enumerate(stated.captures):
         waiting = seat == stated.seat and stated.pending is not None
         moved = moment.played(seat) + moment.turned(seat) - waiting
         whole_months = sum(len(of_month(pile, month)) == 4 for month in _MONTHS)
-        at_once = min(whole_months, (k.FIELD_SIZE - len(from_deal)) // 3)
+        at_once = min(whole_months, (field_size - len(from_deal)) // 3)
         if len(pile) // 2 - at_once > moved:
             raise HanafudaError(
                 f"Seat {seat} has played and turned {counted(moved, 'card')}, "
                 f"too few to have captured {named(pile)}."
             )
-    if sum(_max_dealt(stated, month) for month in _MONTHS) < k.FIELD_SIZE:
+    if sum(_max_dealt(stated, month) for month in _MONTHS) < field_size:
         face_up = [*stated.field, *stated.captures[0], *stated.captures[1]]
-        raise HanafudaError(f"No field of {k.FIELD_SIZE} cards can have led to {named(face_up)}.")
+        raise HanafudaError(f"No field of {field_size} cards can have led to {named(face_up)}.")

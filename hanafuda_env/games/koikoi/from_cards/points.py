@@ -94,7 +94,7 @@ def _total(setup: "Setup", stated: StatedPosition, moment: Moment, seat: int, pi
         )
     limits = {
         f"its captures ({named(pile)}) give no more chances": _max_rises(rules, pile, stated.round),
-        "it has not had the turns": min(moment.finished(seat) + deciding, k.HAND_SIZE - 1),
+        "it has not had the turns": min(moment.finished(seat) + deciding, rules.hand_size - 1),
         f"max_koikoi is {rules.max_koikoi}": int(setup.compiled_rules["max_koikoi"][0]),
     }
     for reason, limit in limits.items():

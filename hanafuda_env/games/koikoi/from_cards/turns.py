@@ -3,14 +3,11 @@
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-import numpy as np
-
-from hanafuda_env.cards import DECK
+from hanafuda_env.cards import to_bits
 from hanafuda_env.core.from_cards import Cards, StatedPosition, named
 from hanafuda_env.core.narrator import counted
-from hanafuda_env.engine import single
-from hanafuda_env.engine.log import LOG
 from hanafuda_env.games.koikoi import state as k
+from hanafuda_env.games.koikoi.scoring import price_hand
 from hanafuda_env.support.errors import HanafudaError
 
 if TYPE_CHECKING:
@@ -44,19 +41,15 @@ class Moment:
 
 
 def _is_lucky(setup: "Setup", hand: Cards) -> bool:
-    """Whether the engine pays for what is left of this hand, when the rest of the deal is harmless."""
-    other_months = [first for first in range(0, len(DECK), 4) if not {*range(first, first + 4)} & {*hand}]
-    dealt = [*hand, *other_months][: k.HAND_SIZE]
-    rest = [card for card in range(len(DECK)) if card not in dealt]
-    spread = sorted(rest, key=lambda card: sum(other in rest for other in range(card & ~3, card)))
-    states, deck = setup.new_states(1), np.frombuffer(bytes(dealt + spread), np.uint8)
-    if single.deal(states, setup.compiled_rules, deck, np.zeros(1, LOG)) == single.REFUSED:
+    points = price_hand(setup.compiled_rules, to_bits(hand))
+    if points == k.REDEAL:
         raise HanafudaError(f"These rules deal again when a hand has {named(hand)}.")
-    return bool(states["phase"][0] == k.LUCKY)
+    return points > 0
 
 
-def _phase(stated: StatedPosition, face_up: int) -> int:
-    pick = k.PICK_HAND if face_up % 2 else k.PICK_STOCK
+def _phase(stated: StatedPosition, come_out: int) -> int:
+    """`come_out` is how many cards have come face up since the deal."""
+    pick = k.PICK_HAND if come_out % 2 else k.PICK_STOCK
     if stated.phase is None:
         return k.PLAY if stated.pending is None else pick
     phase = k.PHASES.index(stated.phase)
@@ -69,18 +62,19 @@ def _phase(stated: StatedPosition, face_up: int) -> int:
     return phase
 
 
-def _turn(stated: StatedPosition, phase: int, face_up: int) -> int:
+def _turn(setup: "Setup", stated: StatedPosition, phase: int, face_up: int) -> int:
+    hand_size, field_size = setup.deal_sizes
     held, under_way = len(stated.hand), _UNDER_WAY[phase]
-    max_held, min_held = k.HAND_SIZE - (under_way > 0), int(stated.pending is None)
+    max_held, min_held = hand_size - (under_way > 0), int(stated.pending is None)
     if not min_held <= held <= max_held:
         raise HanafudaError(
             f"In the phase {k.PHASES[phase]} a hand has {min_held} to {max_held} cards, "
             f"not {held}: {named(stated.hand)}."
         )
     first = 2 * (max_held - held)  # the dealer's turn with such a hand
-    fitting = k.FIELD_SIZE + 2 * first + under_way
+    fitting = field_size + 2 * first + under_way
     if face_up not in (fitting, fitting + 2):
-        decides = phase == k.PLAY and face_up == fitting - 2 > k.FIELD_SIZE
+        decides = phase == k.PLAY and face_up == fitting - 2 > field_size
         hint = ' To stop or call koi-koi, give phase="decide".' if decides else ""
         raise HanafudaError(
             f"The cards do not add up. With {counted(held, 'card')} in hand ({named(stated.hand)}) in the "
@@ -92,10 +86,10 @@ def _turn(stated: StatedPosition, phase: int, face_up: int) -> int:
 
 def moment_of(setup: "Setup", stated: StatedPosition) -> Moment:
     face_up = len(stated.field) + sum(map(len, stated.captures)) + (stated.pending is not None)
-    phase, seat = _phase(stated, face_up), stated.seat
-    turn = _turn(stated, phase, face_up)
+    phase, seat = _phase(stated, face_up - setup.deal_sizes[1]), stated.seat
+    turn = _turn(setup, stated, phase, face_up)
     if _is_lucky(setup, stated.hand):
-        if face_up > k.FIELD_SIZE or stated.phase not in (None, "lucky"):
+        if face_up > setup.deal_sizes[1] or stated.phase not in (None, "lucky"):
             raise HanafudaError(f"A hand with {named(stated.hand)} is lucky, and is shown before any play.")
         return Moment(k.LUCKY, 0, seat, seat if stated.dealer is None else stated.dealer)
     if phase == k.LUCKY:

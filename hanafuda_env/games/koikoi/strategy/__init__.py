@@ -36,7 +36,7 @@ def evaluate(state: State, rules: CompiledRules, seat: int) -> float:
     weight = value = 0.0
     nobody = 1.0
     for side in range(2):
-        chance, rise = rise_odds(rises, side, state.hand_sizes[side])
+        chance, rise = rise_odds(rules, rises, side, state.hand_sizes[side])
         total = state.totals[side] + int(rise + 0.5)
         points = seat_stop_points(state, rules, side, total, None)
         value += chance * if_round_goes_to(state, rules, seat, side, float(points))

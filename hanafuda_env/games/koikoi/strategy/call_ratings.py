@@ -61,10 +61,10 @@ def rate_calls(state: State, rules: CompiledRules, out: Array) -> None:
     still_open, value = 1.0, 0.0
     before = others_before = 0.0  # each seat's chance of a rise by its turn before
     priced = others_priced = 0, 0.0  # each seat's last rise and its prospects, as the next is often the same
-    for turn in range(k.TURNS - state.turn - 1):
+    for turn in range(2 * rules.hand_size - state.turn - 1):
         mover = seat if turn % 2 else other
         turns = turn // 2 + 1
-        by_then, rise = rise_odds(rises, mover, turns)
+        by_then, rise = rise_odds(rules, rises, mover, turns)
         chance = (by_then - before) / (1 - before + 1e-9)
         before, others_before = others_before, by_then
         if turns == 1:

@@ -1,5 +1,6 @@
 """The odds that a Koi-Koi player can work out at the table: of draws, and of completing yaku."""
 
+import functools
 import math
 from typing import Any, TypeAlias
 
@@ -27,12 +28,12 @@ RISES = np.dtype(
 )
 
 
-def _binomial() -> Array:
+def _binomial(deck_size: int, hand_size: int) -> Array:
     """[turns left, cards to be had, cards got]: the chance of getting exactly that many."""
     chances = np.zeros((HAND_SIZE + 1, CARDS + 1, CARDS + 1), np.float32)
-    for turns in range(HAND_SIZE + 1):
-        each = CAPTURES_A_TURN * turns / (CARDS - 2 * CAPTURES_A_TURN * (HAND_SIZE - turns))
-        for free in range(CARDS + 1):
+    for turns in range(hand_size + 1):
+        each = CAPTURES_A_TURN * turns / (deck_size - 2 * CAPTURES_A_TURN * (hand_size - turns))
+        for free in range(deck_size + 1):
             chances[turns, free, : free + 1] = [
                 math.comb(free, got) * each**got * (1 - each) ** (free - got) for got in range(free + 1)
             ]
@@ -49,10 +50,17 @@ def _hypergeometric() -> Array:
     return chances
 
 
-EXACTLY = _binomial()
-AT_LEAST = np.ascontiguousarray(np.cumsum(EXACTLY[..., ::-1], axis=-1)[..., ::-1])
-# A card decides a yaku when the other helpful cards bring it to exactly one short.
-DECIDES = np.pad(EXACTLY[:, :-1, :-1], ((0, 0), (1, 0), (1, 0)))
+@functools.lru_cache(maxsize=16)
+def capture_odds(deck_size: int, hand_size: int) -> tuple[Array, Array]:
+    """[turns left, cards to be had, cards missing]: the chances of getting enough, and that one decides.
+
+    A card decides a yaku when the other helpful cards bring it to exactly one short.
+    """
+    exactly = _binomial(deck_size, hand_size)
+    at_least = np.cumsum(exactly[..., ::-1], axis=-1)[..., ::-1]
+    return at_least, np.pad(exactly[:, :-1, :-1], ((0, 0), (1, 0), (1, 0)))
+
+
 ANY_AMONG = _hypergeometric()
 
 
@@ -115,7 +123,7 @@ def card_worths(state: State, rules: CompiledRules, rises: Rises, cards: Lanes) 
     """What capturing a card adds to both seats' expected yaku. Each lane is the set of one free card."""
     worth = where(cards != 0, 0.0, 0.0)
     for seat in range(2):
-        decides = DECIDES[state.hand_sizes[seat]]
+        decides = rules.decides[state.hand_sizes[seat]]
         possible = rises.possible[seat]
         while possible:
             yaku = first(possible)
@@ -127,14 +135,14 @@ def card_worths(state: State, rules: CompiledRules, rises: Rises, cards: Lanes) 
 
 
 @inlined
-def rise_odds(rises: Rises, seat: int, turns: int) -> tuple[float, float]:
+def rise_odds(rules: CompiledRules, rises: Rises, seat: int, turns: int) -> tuple[float, float]:
     """The chance that a seat's total rises within some turns, and the mean rise if it does."""
     none, chances, expected = 1.0, 1e-9, 0.0
     possible = rises.possible[seat]
     while possible:
         yaku = first(possible)
         possible = rest(possible)
-        chance = np.float64(AT_LEAST[turns, rises.helpful[seat, yaku], rises.missing[seat, yaku]])
+        chance = np.float64(rules.at_least[turns, rises.helpful[seat, yaku], rises.missing[seat, yaku]])
         none *= 1 - chance
         chances += chance
         expected += chance * rises.points[seat, yaku]
