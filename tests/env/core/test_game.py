@@ -17,7 +17,7 @@ def test_each_card_is_in_exactly_one_place(setup):
     for seed in range(10):
         for game in positions(Game(**setup, rounds=2, seed=seed), seed):
             zones = [*game.hands, game.stock, face_up(game.view(0))]
-            assert sorted(card for zone in zones for card in zone) == list(range(48))
+            assert sorted(card for zone in zones for card in zone) == list(game.setup.cards)
 
 
 @every_setup_and_toy

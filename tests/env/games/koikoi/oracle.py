@@ -39,6 +39,9 @@ CLASSIC = {
     "first_multiplier": 2,
     "max_koikoi_shared": False,
     "exhausted_to_best_yaku": False,
+    "months": tuple(range(1, 13)),
+    "hand_size": 8,
+    "field_size": 8,
 }
 BONUS = CLASSIC | {
     "first_dealer": "months",
@@ -68,8 +71,9 @@ BGA = CLASSIC | {
 PRESETS = {"classic": CLASSIC, "bonus": BONUS, "japan": JAPAN, "bga": BGA}
 
 
-def options(preset, **changes):
-    return SimpleNamespace(preset=preset, **PRESETS[preset] | changes)
+def options(preset, needs=(5, 5, 10), **changes):
+    """`needs` are the animals, ribbons and plains that make a yaku."""
+    return SimpleNamespace(preset=preset, needs=needs, **PRESETS[preset] | changes)
 
 
 def month(card):
@@ -111,7 +115,9 @@ def yaku(rules, cards, called=False, round=0):
             if cards >= three:
                 found[name] = 5 + rules.further_ribbon_points * (ribbons - 3)
 
-    for name, count, need in (("tane", animals, 5), ("tanzaku", ribbons, 5), ("kasu", plains, 10)):
+    for name, count, need in zip(
+        ("tane", "tanzaku", "kasu"), (animals, ribbons, plains), rules.needs, strict=True
+    ):
         if count >= need:
             found[name] = 1 + count - need
 
