@@ -62,7 +62,8 @@ def _koikoi_outcome(view: KoiKoiView, names: Sequence[str]) -> Phrase:
     def least(seat: int) -> int:
         total = sum(after.yaku[seat].values()) + 1
         calls = after.calls[seat], after.calls[1 - seat]
-        return int(price_stop(view.setup.compiled_rules, total, *calls, view.multiplier))
+        points = int(price_stop(view.setup.compiled_rules, total, *calls, view.multiplier))
+        return max(points, _rules(view).min_points)
 
     other = 1 - view.seat
     doubled = "double points" if _rules(view).double_after_koikoi else f"{least(other)} or more"
@@ -85,6 +86,7 @@ def _bonus_reason(view: KoiKoiView, bonus: Event) -> str:
         "big total": f"doubled for {_rules(view).double_from} or more",
         "opponent's koi-koi": "doubled for the opponent's koi-koi",
         "field lights": f"times {view.multiplier} for the lights dealt to the field",
+        "too few points": f"nothing for fewer than {_rules(view).min_points}",
     }[str(bonus.name)]
 
 
@@ -155,6 +157,7 @@ class KoiKoiNarrator(Narrator):
             f"From {rules.multiply_from} own calls on, they multiply the total.": rules.multiply_from
             != "never",
             "A stop is multiplied by the number of lights dealt to the field.": rules.field_lights_multiply,
+            f"A stop worth fewer than {rules.min_points} points scores nothing.": rules.min_points > 1,
             f"Koi-koi calls allowed in a round, {callers}: {rules.max_koikoi}.": rules.max_koikoi
             != "unlimited",
             "If nobody stops, the higher yaku total scores; in a tie, the dealer's.": (

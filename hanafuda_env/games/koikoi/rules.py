@@ -34,7 +34,7 @@ _COPIED = (
 )
 _OPTIONAL = (
     *("redeal_field_pairs", "field_lights_multiply", "first_multiplier"),
-    *("max_koikoi_shared", "exhausted_to_best_yaku", "hand_size", "field_size"),
+    *("max_koikoi_shared", "exhausted_to_best_yaku", "min_points", "hand_size", "field_size"),
 )
 
 
@@ -108,6 +108,7 @@ class KoiKoiRules(Rules):
     first_multiplier: Annotated[Whole, Field(ge=2, le=10)] = 2
     max_koikoi_shared: Switch = False
     exhausted_to_best_yaku: Switch = False
+    min_points: Points = 0
     months: Annotated[tuple[int, ...], BeforeValidator(_read_months)] = tuple(range(1, MONTHS + 1))
     hand_size: Annotated[Whole, Field(ge=1, le=k.HAND_SIZE)] = k.HAND_SIZE
     field_size: Annotated[Whole, Field(ge=0, le=k.FIELD_SIZE)] = k.FIELD_SIZE

@@ -29,6 +29,7 @@ from hanafuda_env.games.koikoi.state import (
     OPPONENT_CALLED,
     OWN_CALLS,
     TALLY,
+    TOO_FEW_POINTS,
     opponent,
 )
 
@@ -154,6 +155,9 @@ def stop_points(
         emit(log, GOT_BONUS, seat, 0, points, OPPONENT_CALLED)
     if multiplier > 1:
         emit(log, GOT_BONUS, seat, 0, points * multiplier, FIELD_LIGHTS)
+    if points * multiplier < rules.min_points:
+        emit(log, GOT_BONUS, seat, 0, 0, TOO_FEW_POINTS)
+        return 0
     return points * multiplier
 
 

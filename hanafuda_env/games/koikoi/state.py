@@ -26,8 +26,8 @@ EVENTS = (
 DREW, DEALT, PLAYED, TURNED, LAID, CAPTURED, MADE_YAKU = range(1, 8)
 CALLED, STOPPED, GOT_BONUS, SHOWED_LUCKY, EXHAUSTED, SCORED = range(8, len(EVENTS) + 1)
 
-BONUSES = ("own koi-koi", "big total", "opponent's koi-koi", "field lights")
-OWN_CALLS, BIG_TOTAL, OPPONENT_CALLED, FIELD_LIGHTS = range(len(BONUSES))
+BONUSES = ("own koi-koi", "big total", "opponent's koi-koi", "field lights", "too few points")
+OWN_CALLS, BIG_TOTAL, OPPONENT_CALLED, FIELD_LIGHTS, TOO_FEW_POINTS = range(len(BONUSES))
 
 LUCKY_HANDS = ("four of a month", "four pairs")
 FOUR_OF_A_MONTH, FOUR_PAIRS = range(len(LUCKY_HANDS))
@@ -102,6 +102,7 @@ RULES = np.dtype(
         ("first_multiplier", np.int64),
         ("max_koikoi_shared", np.int64),
         ("exhausted_to_best_yaku", np.int64),
+        ("min_points", np.int64),
         ("usual_yaku", np.int64),  # the median price, by which bots judge the size of a lead
         ("at_least", *_ODDS),  # for the bots; strategy/yaku_odds.py makes both
         ("decides", *_ODDS),

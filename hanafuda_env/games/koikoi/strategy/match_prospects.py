@@ -18,7 +18,9 @@ def round_spread(rules: CompiledRules) -> float:
     usual = rules.usual_yaku
     small = stop_points(rules, 1 + usual // 8, 0, 0, 1, 0, None)
     big = stop_points(rules, 2 * usual, 1, 0, 1, 0, None)
-    mean = (small + stop_points(rules, usual, 0, 0, 1, 0, None) + big) / 3
+    mean = max(
+        1.0, (small + stop_points(rules, usual, 0, 0, 1, 0, None) + big) / 3
+    )  # min_points may void all
     return 2 * mean if rules.loser_pays else mean
 
 

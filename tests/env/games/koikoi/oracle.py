@@ -39,6 +39,7 @@ CLASSIC = {
     "first_multiplier": 2,
     "max_koikoi_shared": False,
     "exhausted_to_best_yaku": False,
+    "min_points": 0,
     "months": tuple(range(1, 13)),
     "hand_size": 8,
     "field_size": 8,
@@ -146,7 +147,7 @@ def multiplier(rules, dealt_field):
     return max(1, len(LIGHTS & set(dealt_field))) if rules.field_lights_multiply else 1
 
 
-def stop_points(rules, total, own_calls, other_calls):
+def stop_points(rules, total, own_calls, other_calls, multiplier=1):
     if rules.multiply_from != "never" and own_calls >= rules.multiply_from:
         points = total * (own_calls - rules.multiply_from + rules.first_multiplier)
     else:
@@ -155,7 +156,7 @@ def stop_points(rules, total, own_calls, other_calls):
         points *= 2
     if rules.double_after_koikoi and other_calls:
         points *= 2
-    return points
+    return points * multiplier if points * multiplier >= rules.min_points else 0
 
 
 class Match:
@@ -265,8 +266,9 @@ class Match:
 
     def _stop(self, seat):
         self.seen.update([*self.yaku(seat), f"stop after {self.calls[seat]} calls"])
-        points = stop_points(self.rules, self.total(seat), self.calls[seat], self.calls[1 - seat])
-        self._end_round(seat, points * self.multiplier, next_dealer=seat)
+        calls = self.calls[seat], self.calls[1 - seat]
+        points = stop_points(self.rules, self.total(seat), *calls, self.multiplier)
+        self._end_round(seat, points, next_dealer=seat)
 
     def _end_round(self, winner, points, next_dealer):
         self.scores[winner] += points

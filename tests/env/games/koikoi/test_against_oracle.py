@@ -38,6 +38,7 @@ HOUSE_RULES = [
     {"start_score": 10},
     {"redeal_field_pairs": True},
     {"field_lights_multiply": True},
+    {"min_points": 6},
     {"multiply_from": 2, "first_multiplier": 3},
     {"max_koikoi": 1, "max_koikoi_shared": True},
     {"exhausted_to_best_yaku": True, "exhausted_points": 6, "exhausted_passes_deal": True},
@@ -71,6 +72,7 @@ CHANGES = st.fixed_dictionaries(
         "first_multiplier": st.integers(2, 4),
         "max_koikoi_shared": st.booleans(),
         "exhausted_to_best_yaku": st.booleans(),
+        "min_points": st.integers(0, 8),
     },
 ).filter(lambda changes: "start_score" in changes or not changes.get("end_at_zero"))
 

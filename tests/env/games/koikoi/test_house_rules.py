@@ -46,6 +46,13 @@ def test_hanami_with_three_lights_dealt_to_the_field_pays_15():
     assert play(Game(rounds=1, deals=[BRIGHT]), 10, STOP).scores == (5, 0)
 
 
+@pytest.mark.parametrize(("least", "scores"), [(15, (65, 35)), (16, (50, 50))])
+def test_a_stop_scores_nothing_below_min_points_after_all_its_bonuses(least, scores):
+    game = play(Game(rules={"preset": "bga", "min_points": least}, rounds=1, deals=[BRIGHT]), 10, STOP)
+    assert game.scores == scores
+    assert (scoring(game).tallies[-1][:2] == ("nothing for fewer than 16", 0)) == (least == 16)
+
+
 def test_the_fields_lights_do_not_multiply_a_lucky_hand_nor_do_its_own():
     deal = set_deal([28, 29, 40, 41, 24, 25, 36, 37], field=BRIGHT["field"])
     game = play(Game(rules="bga", rounds=1, deals=[deal]), STOP)

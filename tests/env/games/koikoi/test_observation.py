@@ -47,8 +47,8 @@ def expected_fields(view, totals, rules):
     swing = 0 if view.is_over else 2 if rules.loser_pays else 1
 
     def worth(seat):
-        return totals[seat] and view.multiplier * oracle.stop_points(
-            rules, totals[seat], view.calls[seat], view.calls[1 - seat]
+        return totals[seat] and oracle.stop_points(
+            rules, totals[seat], view.calls[seat], view.calls[1 - seat], view.multiplier
         )
 
     return {
