@@ -10,6 +10,8 @@ from pathlib import Path, PureWindowsPath
 from typing import Any
 
 from hanafuda_agents.agent import Agent
+from hanafuda_agents.networks.tensor_files import holds
+from hanafuda_agents.players import equilibrium
 from hanafuda_agents.players.bots import BOTS
 from hanafuda_agents.user_code import IMPORT_PATH, describe, import_named
 from hanafuda_env.support.errors import HanafudaError, brief, flag, int_if_whole, unknown
@@ -134,6 +136,8 @@ def _from_name(name: str, options: dict[str, Any]) -> Agent:
 
         return _with_network(Champion, bot, options) if bot == "champion" else _built_in(master, bot, options)
     if path := _checkpoint_at(name):
+        if holds(path, equilibrium.CONTENT):
+            return _built_in(equilibrium.read_equilibrium, "an equilibrium", options, path)
         from hanafuda_agents.players.network import from_checkpoint
 
         return _with_network(from_checkpoint, "a checkpoint", options, path)

@@ -19,11 +19,12 @@ from hanafuda_app.commands.play import play
 from hanafuda_app.commands.replay import replay
 from hanafuda_app.commands.review import review
 from hanafuda_app.commands.serve import serve
+from hanafuda_app.commands.solve import solve
 from hanafuda_app.commands.sweep import sweep
 from hanafuda_app.commands.train import train
 
 # In the help's order.
-SUBCOMMANDS = train, sweep, arena, play, serve, replay, review, import_, exploit, compile_
+SUBCOMMANDS = train, sweep, arena, play, serve, replay, review, import_, exploit, solve, compile_
 
 app = typer.Typer(
     help="Hanafuda for reinforcement learning: train agents, compare them, and play against them.",

@@ -1,5 +1,6 @@
 """Files of tensors with a JSON header: safetensors, so loading one never runs code."""
 
+import contextlib
 import json
 from collections.abc import Callable, Mapping
 from pathlib import Path
@@ -26,10 +27,28 @@ def write_tensors(
 ) -> None:
     import safetensors.torch
 
-    # One key, because safetensors writes several in no fixed order and equal runs should give equal files.
-    metadata = {_HEADER_KEY: json.dumps({"content": content, "format": version, **header})}
     copies = {name: tensor.detach().cpu().contiguous().clone() for name, tensor in tensors.items()}
-    write_atomically(path, safetensors.torch.save(copies, metadata))
+    write_atomically(path, safetensors.torch.save(copies, _metadata(content, version, header)))
+
+
+def write_arrays(
+    path: Path, content: str, version: int, header: Mapping[str, Any], arrays: dict[str, NDArray[Any]]
+) -> None:
+    """The same without torch."""
+    write_atomically(path, safetensors.numpy.save(arrays, _metadata(content, version, header)))
+
+
+def _metadata(content: str, version: int, header: Mapping[str, Any]) -> dict[str, str]:
+    """One key: safetensors writes several in no fixed order, and equal runs should give equal files."""
+    return {_HEADER_KEY: json.dumps({"content": content, "format": version, **header})}
+
+
+def holds(path: Path, content: str) -> bool:
+    """Whether a file's header names this content. Of a bad file, reading it tells what is wrong."""
+    damage = safetensors.SafetensorError, OSError, ValueError, LookupError, TypeError, RecursionError
+    with contextlib.suppress(*damage), safetensors.safe_open(path, "numpy") as file:
+        return bool(json.loads(file.metadata()[_HEADER_KEY])["content"] == content)
+    return False
 
 
 def read_tensors(path: Path, content: str, newest: int) -> tuple[dict[str, Any], dict[str, "Tensor"]]:

@@ -32,6 +32,10 @@ class Bot(Agent):
     def act_in_matches(self, matches: Matches, rows: Rows) -> Rows:
         return self._decide(matches.setup, matches.states, rows)
 
+    def act_in_states(self, setup: Setup, states: States) -> Rows:
+        """An action for the mover of each of the engine's states."""
+        return self._decide(setup, states, np.arange(len(states)))
+
     def _decide(self, setup: Setup, states: States, rows: Rows) -> Rows:
         raise NotImplementedError
 
