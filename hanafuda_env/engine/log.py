@@ -3,10 +3,14 @@
 Playouts pass None for the log, which compiles all of this away.
 """
 
+from typing import Any
+
 import numpy as np
 
+from hanafuda_env.engine.bits import CARDS, only
 from hanafuda_env.engine.jit import Log, State, compiled
 from hanafuda_env.engine.rng import below
+from hanafuda_env.engine.state import card_at
 
 CAPACITY = 128  # events, and fed outcomes, in one call
 EVERYBODY = -1  # as a set of seats
@@ -22,6 +26,11 @@ LOG = np.dtype(
         ("outcomes", np.int64, (CAPACITY,)),
         ("fed", np.int64),
         ("used", np.int64),
+        # For a caller that leaves the stock in no order, and feeds each of its cards as an outcome.
+        ("feeds_stock", np.int64),
+        # What the first outcome that was not fed could have been: a number below a limit, or a card of a set.
+        ("unfed_limit", np.int64),
+        ("unfed_cards", np.int64),
     ],
     align=True,
 )
@@ -50,6 +59,30 @@ def chance(state: State, limit: int, log: Log) -> int:
     if log is not None:
         if log.used < log.fed and 0 <= log.outcomes[log.used] < limit:
             outcome = log.outcomes[log.used]
+        if log.used == log.fed:
+            log.unfed_limit = limit
         log.used += 1
         emit_to(log, 0, CHANCE, -1, 0, outcome, 0)
     return outcome
+
+
+@compiled
+def _raise_fed_card(state: State, log: Log) -> None:
+    """Bring the next fed outcome to the top of the stock, unless only known cards are left there."""
+    unknown = 0
+    for place in range(state.top, CARDS - state.buried):
+        unknown |= only(card_at(state, place))
+        if log.used < log.fed and card_at(state, place) == log.outcomes[log.used]:
+            state.deck[place], state.deck[state.top] = state.deck[state.top], state.deck[place]
+    if log.used == log.fed:
+        log.unfed_cards = unknown
+    log.used += unknown != 0
+
+
+@compiled
+def take_top_card(state: State, log: Log) -> Any:
+    """Every card that leaves the stock during play leaves it here."""
+    if log is not None and log.feeds_stock:
+        _raise_fed_card(state, log)
+    state.top += 1
+    return card_at(state, state.top - 1)

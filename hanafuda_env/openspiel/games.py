@@ -8,12 +8,19 @@ from urllib.parse import quote, unquote
 
 import pyspiel
 
+from hanafuda_env.cards import DECK
+from hanafuda_env.core.game import Game
 from hanafuda_env.core.registry import find_game
 from hanafuda_env.core.setup import Setup, make_setup
+from hanafuda_env.openspiel.nodes import Node, Standing, child_finder
 from hanafuda_env.openspiel.observers import PresentObserver, RecallObserver
-from hanafuda_env.openspiel.states import BYTE_VALUES, SEED_BYTES, SpielState
-from hanafuda_env.support.errors import HanafudaError, brief
+from hanafuda_env.openspiel.recall import RecalledMatch
+from hanafuda_env.openspiel.states import BYTE_VALUES, SEED_BYTES, CardState, MatchState, SpielState
+from hanafuda_env.support.errors import HanafudaError, brief, one_of
 from hanafuda_env.support.files import is_file
+
+CHANCE_KINDS = ("seed", "cards")
+_DEALS_A_ROUND = 100  # for the bound on a history's length: a run of more redeals is too unlikely to meet
 
 # What a game's string cannot hold as a text: its own punctuation, and what it reads as a number or a switch.
 _MISREAD = re.compile(r"[=,()|\n]|^([-+.\d]+|[Tt]rue|[Ff]alse)$")
@@ -52,6 +59,7 @@ def _game_type(name: str) -> Any:
             "players": spec.players[0],
             "rounds": 0,  # the rules' own
             "version": 0,
+            "chance": CHANCE_KINDS[0],
         },
     )
 
@@ -65,9 +73,11 @@ class SpielGame(pyspiel.Game):
             name, _unescaped(given["rules"]), given["players"], given["rounds"] or None
         )
         setup.layouts(given["version"])
+        by_cards = one_of("chance", given.pop("chance"), CHANCE_KINDS) == "cards"
+        given |= {"chance": "cards"} if by_cards else {}  # a game's string names it only where it is chosen
         info = pyspiel.GameInfo(
             num_distinct_actions=setup.spec.num_actions,
-            max_chance_outcomes=BYTE_VALUES,
+            max_chance_outcomes=len(DECK) if by_cards else BYTE_VALUES,
             num_players=setup.players,
             min_utility=-1 / (setup.sides - 1),
             max_utility=1.0,
@@ -76,6 +86,8 @@ class SpielGame(pyspiel.Game):
         )
         super().__init__(_game_type(name), info, given | {"rules": _escaped(given["rules"])})
         self._setup, self._version = setup, given["version"]
+        self._root = Node(setup) if by_cards else None
+        self.child_of = child_finder(setup)
 
     @property
     def setup(self) -> Setup:
@@ -84,11 +96,16 @@ class SpielGame(pyspiel.Game):
     def __reduce__(self) -> tuple[Any, ...]:
         return SpielGame, (self._setup.spec.name, self.get_parameters(), self._setup)
 
-    def new_initial_state(self) -> SpielState:
-        return SpielState(self)
+    def new_initial_state(self) -> MatchState:
+        return CardState(self, self._root) if self._root else SpielState(self)
+
+    def state_at(self, match: RecalledMatch) -> MatchState:
+        return CardState(self, Standing.of(match)) if self._root else SpielState(self, match)
 
     def max_chance_nodes_in_history(self) -> int:
-        return SEED_BYTES
+        if not self._root:
+            return SEED_BYTES
+        return 1 + self._setup.rounds * _DEALS_A_ROUND * len(DECK) + 2 * int(self.max_game_length())
 
     def make_py_observer(
         self, kind: Any = None, params: Any = None
@@ -105,9 +122,19 @@ class SpielGame(pyspiel.Game):
         return PresentObserver(self._setup.layouts(self._version)[0], self._version)
 
 
-def game_of(setup: Setup) -> SpielGame:
-    params = {"rules": setup.rules.name, "players": setup.players, "rounds": setup.rounds}
+def game_of(setup: Setup, chance: str = "seed") -> SpielGame:
+    params = {"rules": setup.rules.name, "players": setup.players, "rounds": setup.rounds, "chance": chance}
     return SpielGame(setup.spec.name, params, setup)
+
+
+def state_from(game: Game, chance: str = "seed") -> MatchState:
+    """An OpenSpiel state that goes on from a copy of `game`. Its history starts there.
+
+    With `chance="cards"`, chance nodes take the place of the stock's order and of the later deals.
+    """
+    if not isinstance(game, Game):
+        raise HanafudaError(f"state_from() takes a Game, not {brief(game)}. A view's sample() makes one.")
+    return game_of(game.setup, one_of("chance", chance, CHANCE_KINDS)).state_at(RecalledMatch.of(game))
 
 
 def register(name: str) -> None:

@@ -5,9 +5,8 @@ from typing import Any
 import numpy as np
 
 from hanafuda_env.core.layouts import Layout
-from hanafuda_env.openspiel.states import SpielState
-
-BEFORE_THE_DEAL = "The cards are not dealt yet."
+from hanafuda_env.openspiel.recall import BEFORE_THE_DEAL
+from hanafuda_env.openspiel.states import MatchState
 
 
 class PresentObserver:
@@ -18,12 +17,12 @@ class PresentObserver:
         self.tensor = np.zeros(layout.size, np.float32)
         self.dict = {name: self.tensor[layout[name]] for name in layout}
 
-    def set_from(self, state: SpielState, player: int) -> None:
-        match = state.match
-        self.tensor[:] = match.game.view(player).observation(self._version) if match else 0
+    def set_from(self, state: MatchState, player: int) -> None:
+        view = state.view(player)
+        self.tensor[:] = view.observation(self._version) if view else 0
 
-    def string_from(self, state: SpielState, player: int) -> str:
-        return str(state.match.game.view(player)) if state.match else BEFORE_THE_DEAL
+    def string_from(self, state: MatchState, player: int) -> str:
+        return str(state.view(player) or BEFORE_THE_DEAL)
 
 
 class RecallObserver:
@@ -34,8 +33,8 @@ class RecallObserver:
     def __init__(self) -> None:
         self.dict: dict[str, Any] = {}
 
-    def set_from(self, state: SpielState, player: int) -> None:
+    def set_from(self, state: MatchState, player: int) -> None:
         """There is no tensor to fill."""
 
-    def string_from(self, state: SpielState, player: int) -> str:
-        return state.match.recalled_by(player) if state.match else BEFORE_THE_DEAL
+    def string_from(self, state: MatchState, player: int) -> str:
+        return state.recalled_by(player)

@@ -14,7 +14,7 @@ from hanafuda_env.engine.bits import (
     with_month_mates,
 )
 from hanafuda_env.engine.jit import CompiledRules, Log, State, compiled
-from hanafuda_env.engine.log import chance, emit, emit_to
+from hanafuda_env.engine.log import chance, emit, emit_to, take_top_card
 from hanafuda_env.engine.state import (
     NO_CARD,
     NOBODY,
@@ -22,7 +22,6 @@ from hanafuda_env.engine.state import (
     lay_out,
     seat_after,
     seat_count,
-    take_from_deck,
 )
 from hanafuda_env.games.blumenkoenig import state as b
 from hanafuda_env.games.blumenkoenig.scoring import round_points
@@ -98,7 +97,7 @@ def end_round(state: State, rules: CompiledRules, log: Log) -> None:
 
 @compiled
 def take_stock_card(state: State, rules: CompiledRules, log: Log) -> None:
-    seat, card = state.player, take_from_deck(state, 1)
+    seat, card = state.player, only(take_top_card(state, log))
     if rules.must_capture:
         state.slots[seat, state.hand_sizes[seat]] = ALL_CARDS
     state.hands[seat] |= card

@@ -4,8 +4,8 @@ from typing import Any
 
 from hanafuda_env.engine.bits import count, first, month_mates, month_of, only
 from hanafuda_env.engine.jit import Log, State, compiled, inlined
-from hanafuda_env.engine.log import chance, emit
-from hanafuda_env.engine.state import NO_CARD, NOBODY, ROUND_OVER, card_at, lay_out, seat_after, seat_count
+from hanafuda_env.engine.log import chance, emit, take_top_card
+from hanafuda_env.engine.state import NO_CARD, NOBODY, ROUND_OVER, lay_out, seat_after, seat_count
 from hanafuda_env.games.fishing.matching import capture_or_lay, matches, needs_pick
 from hanafuda_env.games.fishing.state import CAPTURED, ENDED, LAID, OVER, PICKED, PLAY, PLAYED, SCORED, TURNED
 
@@ -67,9 +67,9 @@ def play_card(state: State, card: int, log: Log) -> None:
 
 @compiled
 def turn_card(state: State, log: Log) -> Any:
-    state.top += 1
-    emit(log, TURNED, state.player, only(card_at(state, state.top - 1)), 0, 0)
-    return card_at(state, state.top - 1)
+    card = take_top_card(state, log)
+    emit(log, TURNED, state.player, only(card), 0, 0)
+    return card
 
 
 @compiled

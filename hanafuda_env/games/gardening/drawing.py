@@ -2,8 +2,8 @@
 
 from hanafuda_env.engine.bits import CARDS, has, has_whole_month, only
 from hanafuda_env.engine.jit import Log, State, compiled
-from hanafuda_env.engine.log import emit, emit_to
-from hanafuda_env.engine.state import card_at, seat_count
+from hanafuda_env.engine.log import emit, emit_to, take_top_card
+from hanafuda_env.engine.state import seat_count
 from hanafuda_env.games.gardening import state as g
 from hanafuda_env.games.gardening.knowledge import enter_from_stock, enter_openly
 from hanafuda_env.games.gardening.planting import plant
@@ -21,9 +21,9 @@ def let_the_bridge_grow(state: State, log: Log) -> None:
 
 @compiled
 def draw(state: State, log: Log) -> None:
-    seat, card = state.player, card_at(state, state.top)
+    seat = state.player
     in_the_open = has(state.opened, seat) or state.top + state.buried == CARDS
-    state.top += 1
+    card = take_top_card(state, log)
     state.buried = min(state.buried, CARDS - state.top)
     if in_the_open:
         enter_openly(state, seat, only(card))

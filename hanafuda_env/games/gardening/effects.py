@@ -79,6 +79,8 @@ def shuffle_in(state: State, cards: int, log: Log) -> None:
         state.top -= 1
         state.deck[state.top] = first(cards)
         cards = rest(cards)
+    if log is not None and log.feeds_stock:  # such a stock has no order to shuffle
+        return
     for place in range(CARDS - 1, state.top, -1):
         other = state.top + chance(state, place - state.top + 1, log)
         state.deck[place], state.deck[other] = state.deck[other], state.deck[place]

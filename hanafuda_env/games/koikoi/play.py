@@ -14,9 +14,9 @@ from hanafuda_env.engine.bits import (
     only,
 )
 from hanafuda_env.engine.jit import CompiledRules, Log, State, compiled, inlined
-from hanafuda_env.engine.log import chance, emit
+from hanafuda_env.engine.log import chance, emit, take_top_card
 from hanafuda_env.engine.simd import load, store
-from hanafuda_env.engine.state import MATCH_OVER, NO_CARD, NOBODY, ROUND_OVER, card_at, lay_out
+from hanafuda_env.engine.state import MATCH_OVER, NO_CARD, NOBODY, ROUND_OVER, lay_out
 from hanafuda_env.games.fishing.matching import capture_or_lay, matches, needs_pick
 from hanafuda_env.games.koikoi import state as k
 from hanafuda_env.games.koikoi.scoring import (
@@ -221,8 +221,7 @@ def play_from_hand(state: State, card: int, log: Log) -> bool:
 
 @compiled
 def turn_stock_card(state: State, log: Log) -> bool:
-    card = card_at(state, state.top)
-    state.top += 1
+    card = take_top_card(state, log)
     emit(log, k.TURNED, state.player, only(card), 0, 0)
     return match_card(state, card, k.PICK_STOCK, log)
 
