@@ -185,7 +185,12 @@ class _Waiting(Node):
     __slots__ = ("_chances", "are_cards", "before", "move", "outcomes")
 
     def __init__(
-        self, before: Standing, move: int | bytes, outcomes: tuple[int, ...], chances: Chances, are_cards: bool
+        self,
+        before: Standing,
+        move: int | bytes,
+        outcomes: tuple[int, ...],
+        chances: Chances,
+        are_cards: bool,
     ) -> None:
         self.setup, self.before, self.move, self.outcomes = before.setup, before, move, outcomes
         self._chances, self.are_cards = chances, are_cards

@@ -1,18 +1,21 @@
+import numpy as np
 import pyspiel
 import pytest
+from open_spiel.python.algorithms import evaluate_bots, expected_game_score
 
 import hanafuda_agents
 import hanafuda_env
-from hanafuda_agents.openspiel import ISMCTS, BotAgent
+from hanafuda_agents.openspiel import ISMCTS, AgentBot, AgentPolicy, BotAgent
 from hanafuda_env import Game, HanafudaError
+from hanafuda_env.openspiel import state_from
 from tests.support import STOP, every_game_and_toy, positions, swap_hidden
 
 NAME = "hanafuda_agents.openspiel:ISMCTS"
 
 
 def test_the_public_names_are_these():
-    assert hanafuda_agents.openspiel.__all__ == ["ISMCTS", "BotAgent"]
-    assert hanafuda_env.openspiel.__all__ == []
+    assert hanafuda_agents.openspiel.__all__ == ["ISMCTS", "AgentBot", "AgentPolicy", "BotAgent"]
+    assert hanafuda_env.openspiel.__all__ == ["state_from"]
 
 
 @every_game_and_toy
@@ -82,3 +85,41 @@ def test_bad_options_are_refused(option, message):
 def test_a_bot_in_place_of_its_factory_is_refused():
     with pytest.raises(HanafudaError, match="Expected a function"):
         BotAgent(pyspiel.make_uniform_random_bot(0, 0))
+
+
+@pytest.mark.parametrize("chance", ["seed", "cards"])
+def test_agents_play_as_bots_and_a_seed_repeats_them(chance):
+    game = pyspiel.load_game("hanafuda_koikoi", {"rounds": 1, "chance": chance})
+
+    def returns():
+        bots, rng = [AgentBot(game, name, seed=0) for name in ("easy", "random")], np.random.RandomState(0)
+        return [evaluate_bots.evaluate_bots(game.new_initial_state(), bots, rng)[0] for _ in range(30)]
+
+    assert returns() == returns()
+    assert np.mean(returns()) > 0.2
+
+
+def test_an_agents_policy_is_an_openspiel_policy():
+    rules = {"months": [3, 9], "hand_size": 2, "field_size": 0, "rounds": 1}
+    match, easy = Game(rules=rules, seed=0), hanafuda_agents.load("easy")
+    state = state_from(match, "cards")
+    ours, uniform = (AgentPolicy(state.get_game(), name, seed=0) for name in ("easy", "random"))
+    assert ours(state) == {action: easy.policy(match)[action] for action in match.legal_actions()}
+    assert uniform(state) == dict.fromkeys(match.legal_actions(), 0.5)
+    assert sum(expected_game_score.policy_value(state, [ours, uniform])) == pytest.approx(0)
+    with pytest.raises(HanafudaError, match="sees every card"):
+        AgentPolicy(state.get_game(), "nightmare")
+    with pytest.raises(HanafudaError, match="hanafuda games"):
+        AgentBot(pyspiel.load_game("kuhn_poker"), "easy")
+
+
+def test_a_bot_can_be_given_states_whose_chance_is_by_cards():
+    seen = []
+
+    def make_bot(game, player, seed):
+        seen.append(game.get_parameters().get("chance"))
+        return pyspiel.make_uniform_random_bot(player, seed)
+
+    for agent in BotAgent(make_bot), BotAgent(make_bot, chance="cards"):
+        agent.act(Game(seed=0))
+    assert seen == [None, "cards"]
