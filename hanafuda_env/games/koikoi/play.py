@@ -63,7 +63,10 @@ def sort_deck(state: State, rules: CompiledRules) -> int:
 
 @interface.supplies(interface.deal, STATE)
 def deal(state: State, rules: CompiledRules, log: Log) -> bool:
-    lay_out(state, rules.hand_size, rules.field_size)
+    if rules.hand_size == k.HAND_SIZE and rules.field_size == k.FIELD_SIZE:
+        lay_out(state, k.HAND_SIZE, k.FIELD_SIZE)  # as constants, with which LLVM writes out the loops
+    else:
+        lay_out(state, rules.hand_size, rules.field_size)
     state.buried = CARDS - rules.deck_size
     luck = lucky_points(rules, state.hands[0]), lucky_points(rules, state.hands[1])
     if has_whole_month(state.field) or min(luck) == k.REDEAL or min(luck) > 0:

@@ -107,7 +107,7 @@ def test_openspiels_expected_score_is_the_mean_over_all_set_deals():
 
 
 def test_openspiels_cfr_nears_an_equilibrium():
-    game = by_cards(rules=MICRO | {"field_size": 2, "first_dealer": "cards"})
+    game = by_cards(rules=MICRO)
     solver = cfr.CFRPlusSolver(game)
     before = exploitability.nash_conv(game, solver.average_policy())
     for _ in range(3):
