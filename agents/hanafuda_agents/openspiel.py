@@ -35,7 +35,7 @@ def _prepared(game: object, agent: Any, seed: int | None) -> Agent:
     return loaded
 
 
-class AgentBot(_pyspiel.Bot):  # type: ignore[misc, name-defined]
+class AgentBot(_pyspiel.Bot):  # type: ignore[name-defined]
     """An agent, or anything that `load` takes, as a bot for any seat."""
 
     def __init__(self, game: Any, agent: Any, seed: int | None = None) -> None:
@@ -52,7 +52,7 @@ class AgentBot(_pyspiel.Bot):  # type: ignore[misc, name-defined]
         )
 
 
-class AgentPolicy(_policy.Policy):  # type: ignore[misc, name-defined]
+class AgentPolicy(_policy.Policy):  # type: ignore[name-defined]
     """A fair agent's `policy`, for all seats.
 
     An agent that searches may answer differently each time, so the first answer for a state is kept.

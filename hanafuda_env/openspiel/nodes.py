@@ -153,13 +153,15 @@ class Standing(Node):
 class _Deal(Node):
     """The next card of a deal."""
 
-    __slots__ = ("before", "dealt")
+    __slots__ = ("_chances", "before", "dealt")
 
     def __init__(self, before: Standing, dealt: bytes) -> None:
         self.setup, self.before, self.dealt = before.setup, before, dealt
+        self._chances: Chances = ()
 
     def chances(self) -> Chances:
-        return dealing_of(self.setup).chances(self.dealt)
+        self._chances = self._chances or dealing_of(self.setup).chances(self.dealt)
+        return self._chances
 
     def _after(self, outcome: int) -> Node:
         dealing, dealt = dealing_of(self.setup), self.dealt + bytes([outcome])

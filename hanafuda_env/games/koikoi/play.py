@@ -1,5 +1,7 @@
 """The course of a Koi-Koi round: the deal, a turn, and the round's end."""
 
+from typing import Any
+
 import numpy as np
 
 from hanafuda_env.engine import interface
@@ -30,6 +32,11 @@ from hanafuda_env.games.koikoi.state import STATE, opponent
 
 
 @compiled
+def sorted_card(rules: CompiledRules, place: int) -> Any:
+    return np.int64(rules.deck[place])
+
+
+@compiled
 def draw_for_dealer(state: State, rules: CompiledRules, log: Log) -> int:
     if rules.first_dealer == k.AT_RANDOM:
         return chance(state, 2, log)
@@ -39,7 +46,7 @@ def draw_for_dealer(state: State, rules: CompiledRules, log: Log) -> int:
         one = chance(state, choices, log)
         two = chance(state, choices - 1, log)
         two += two >= one
-        one, two = np.int64(rules.deck[one * stride]), np.int64(rules.deck[two * stride])
+        one, two = sorted_card(rules, one * stride), sorted_card(rules, two * stride)
         emit(log, k.DREW, 0, only(one), 0, 0)
         emit(log, k.DREW, 1, only(two), 0, 0)
         if month_of(one) != month_of(two):

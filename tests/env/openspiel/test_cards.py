@@ -10,7 +10,7 @@ import numpy as np
 import pyspiel
 import pytest
 from open_spiel.python import policy
-from open_spiel.python.algorithms import cfr, expected_game_score, exploitability
+from open_spiel.python.algorithms import expected_game_score
 
 import hanafuda_env
 from hanafuda_env import Game, HanafudaError
@@ -106,13 +106,15 @@ def test_openspiels_expected_score_is_the_mean_over_all_set_deals():
     assert abs(theirs[0]) > 0.05
 
 
-def test_openspiels_cfr_nears_an_equilibrium():
-    game = by_cards(rules=MICRO)
-    solver = cfr.CFRPlusSolver(game)
-    before = exploitability.nash_conv(game, solver.average_policy())
-    for _ in range(3):
+def test_openspiels_cfr_nears_an_equilibrium(tmp_path):
+    (tmp_path / "micro.toml").write_text("months = [3, 9]\nhand_size = 1\nfield_size = 4\nrounds = 1\n")
+    ours = {"name": "hanafuda_koikoi", "rules": str(tmp_path / "micro.toml"), "chance": "cards"}
+    game = pyspiel.load_game("cached_tree", {"game": ours})
+    solver = pyspiel.CFRPlusSolver(game)
+    before = pyspiel.nash_conv(game, solver.average_policy())
+    for _ in range(5):
         solver.evaluate_and_update_policy()
-    assert exploitability.nash_conv(game, solver.average_policy()) < before / 3
+    assert pyspiel.nash_conv(game, solver.average_policy()) < before / 4
 
 
 @every_game_and_toy

@@ -48,8 +48,12 @@ def test_the_engine_agrees_with_the_oracle_on_any_deck(deck, changes, seed, poli
     rules, options = hanafuda_env.rules(yaku=LOW_YAKU, **changes), oracle.options("classic", NEEDS, **changes)
     record = play_out(Game(rules=rules, seed=seed), seed, policy).record()
     for deal in record.deals:
-        assert [*map(len, deal["hands"]), len(deal["field"])] == [options.hand_size] * 2 + [options.field_size]
-        assert sorted(itertools.chain(*deal["hands"], deal["field"], deal["stock"])) == cards_of(options.months)
+        assert [*map(len, deal["hands"]), len(deal["field"])] == [options.hand_size] * 2 + [
+            options.field_size
+        ]
+        assert sorted(itertools.chain(*deal["hands"], deal["field"], deal["stock"])) == cards_of(
+            options.months
+        )
     match = oracle.Match(options, record.deals)
     for game, action in itertools.zip_longest(record.replay_in_place(), record.actions):
         assert_same(game, match)
@@ -117,7 +121,9 @@ def test_the_yaku_are_those_that_the_deck_can_make_and_have_only_its_cards():
 
 def test_a_yaku_whose_further_cards_are_all_out_of_play_does_not_grow():
     own = {"plains": {"cards": ["plains"], "need": 1, "points": 2, "each_further": 1, "further": ["crane"]}}
-    assert hanafuda_env.yaku("koikoi", CARDS, THREE_MONTHS | {"inherit_yaku": False, "yaku": own}) == {"plains": 2}
+    assert hanafuda_env.yaku("koikoi", CARDS, THREE_MONTHS | {"inherit_yaku": False, "yaku": own}) == {
+        "plains": 2
+    }
 
 
 def test_a_deck_without_any_yaku_is_played_out():
@@ -134,7 +140,10 @@ def test_stored_rules_name_the_new_keys_only_where_they_are_used():
 @pytest.mark.parametrize(
     ("changes", "message"),
     [
-        ({"months": [1, 2, 3]}, "3 months has 12 cards, but this deal needs 40: two hands of 8, a field of 8"),
+        (
+            {"months": [1, 2, 3]},
+            "3 months has 12 cards, but this deal needs 40: two hands of 8, a field of 8",
+        ),
         (THREE_MONTHS | {"field_size": 5}, "12 cards, but this deal needs 13"),
         ({"months": [1]}, "months: should list 2 to 12 months"),
         ({"months": 3}, "months: should list 2 to 12 months"),
