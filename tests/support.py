@@ -23,10 +23,11 @@ STOP, KOIKOI = 48, 49
 KOIKOI_SETUPS = [
     {"game": "koikoi", "rules": preset, "players": 2} for preset in ("classic", "bonus", "japan")
 ]
+SHORT_SETUP = {"game": "koikoi", "rules": str(DATA / "koikoi-short.toml"), "players": 2}
 SETUPS = [
     *KOIKOI_SETUPS,
     {"game": "koikoi", "rules": "bga", "players": 2},  # it has no champion of its own
-    {"game": "koikoi", "rules": str(DATA / "koikoi-short.toml"), "players": 2},
+    SHORT_SETUP,
     *({"game": "blumenkoenig", "rules": "classic", "players": players} for players in (3, 4, 5, 6)),
     {"game": "blumenkoenig", "rules": str(DATA / "blumenkoenig-options.toml"), "players": 4},
     *({"game": "gardening", "rules": "classic", "players": players} for players in (2, 3, 4)),
@@ -53,6 +54,7 @@ every_setup_and_toy = pytest.mark.parametrize("setup", [*SETUPS, TOY_SETUP], ids
 every_game_and_toy = pytest.mark.parametrize("setup", [*DEFAULT_SETUPS, TOY_SETUP], ids=setup_id)
 every_game = pytest.mark.parametrize("setup", DEFAULT_SETUPS, ids=setup_id)  # for what is slow
 every_koikoi_preset = pytest.mark.parametrize("setup", KOIKOI_SETUPS, ids=setup_id)
+every_koikoi_deck = pytest.mark.parametrize("setup", [*KOIKOI_SETUPS, SHORT_SETUP], ids=setup_id)
 every_copier = pytest.mark.parametrize(
     "copier", [copy.deepcopy, lambda thing: pickle.loads(pickle.dumps(thing))], ids=["deepcopy", "pickle"]
 )

@@ -13,7 +13,7 @@ import hanafuda_agents
 import hanafuda_env
 from hanafuda_agents.jobs.processes import worker_pool
 from hanafuda_agents.tournament.arena import MAX_WORKERS, count_cores
-from hanafuda_env import Game
+from hanafuda_env import Game, HanafudaError, View
 from hanafuda_env.core.registry import GAMES, find_game
 from hanafuda_env.core.spec import GameSpec, MissingPart
 from hanafuda_env.engine import single
@@ -26,6 +26,9 @@ _ROUNDS = 12  # enough to reach the phases whose words need compiled code
 def _environments(spec: GameSpec) -> None:
     env, phases = hanafuda_env.env(spec.name, rounds=_ROUNDS), set()
     env.reset(seed=0)
+    opening = env.game.view(env.game.mover)
+    with contextlib.suppress(HanafudaError):  # not every game's opening can be stated so briefly
+        View.from_cards(spec.name, hand=opening.hand, field=opening.field)
     while (seat := env.game.player) is not None:
         if (view := env.game.view(seat)).phase not in phases:
             phases.add(view.phase)

@@ -14,7 +14,7 @@ from tests.support import (
     SETUPS,
     STOP,
     every_game,
-    every_koikoi_preset,
+    every_koikoi_deck,
     every_setup,
     play,
     play_out,
@@ -117,7 +117,7 @@ def minimax_lead(game, seat):
     return max(leads) if game.player == seat else min(leads)
 
 
-@every_koikoi_preset
+@every_koikoi_deck
 def test_nightmare_finds_the_exact_minimax_value_late_in_the_last_round(setup):
     agent, values, mattered = load("nightmare,nodes=100000", seed=0), {}, 0
     for seed in range(40):

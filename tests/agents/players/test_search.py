@@ -17,7 +17,7 @@ from tests.support import (
     KOIKOI,
     STOP,
     every_game,
-    every_koikoi_preset,
+    every_koikoi_deck,
     never_stopping,
     play,
     positions,
@@ -35,7 +35,7 @@ class Blind(torch.nn.Module):
         return logits, torch.full((len(mask),), 1e6)
 
 
-@every_koikoi_preset
+@every_koikoi_deck
 def test_the_others_decisions_are_retraced_as_they_were(setup):
     for seed in range(3):
         earlier = []

@@ -55,6 +55,13 @@ def test_each_other_game_is_played_to_its_end(browser, url, device, game, player
         expect(ann.page.locator("#status")).to_contain_text(re.compile("the match", re.IGNORECASE))
 
 
+def test_a_short_deck_with_an_empty_field_is_played_to_its_end(browser, url):
+    with person(browser, url, PHONE) as ann:
+        ann.open_table(rules="small")
+        assert ann.play_to_the_end() >= 1
+        expect(ann.page.locator("#status")).to_contain_text(re.compile("the match", re.IGNORECASE))
+
+
 def test_cards_move_the_dealer_is_picked_and_the_keyboard_plays(browser, url):
     with person(browser, url, calm=False) as ann:
         ann.open_table(rules="bonus")

@@ -57,9 +57,9 @@ def after_koikoi(**options):
 def test_a_view_shows_each_card_that_its_seat_knows_once_and_a_game_shows_all(setup):
     for game in positions(Game(**setup, rounds=1, seed=1), policy=never_stopping):
         view = game.view(1)
-        known = sorted(set(range(48)) - set(view.unseen))
+        known = sorted(set(game.setup.cards) - set(view.unseen))
         assert sorted(listed(str(view))) == sorted(drawn(view._repr_svg_())) == known
-        assert sorted(listed(str(game))) == sorted(drawn(game._repr_svg_())) == list(range(48))
+        assert sorted(listed(str(game))) == sorted(drawn(game._repr_svg_())) == list(game.setup.cards)
         assert max(map(len, str(game).splitlines())) <= 80
 
 

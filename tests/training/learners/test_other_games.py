@@ -1,4 +1,4 @@
-"""The learners take any game and any number of seats."""
+"""The learners take any game, any deck and any number of seats."""
 
 import numpy as np
 import pytest
@@ -9,7 +9,12 @@ from hanafuda_training.config.loading import load_config
 from hanafuda_training.exploits import exploit
 from hanafuda_training.learners.base import make_learner
 
-SEATS = [("blumenkoenig", "classic", 6), ("gardening", "classic", 2), ("sakura", "pairs", 4)]
+SEATS = [
+    ("blumenkoenig", "classic", 6),
+    ("gardening", "classic", 2),
+    ("sakura", "pairs", 4),
+    ("koikoi", "small", 2),
+]
 QUIET = {"threads": 1, "evaluation": {"every": 0, "final_opponents": ["random"], "final_matches": 12}}
 
 
