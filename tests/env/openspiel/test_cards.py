@@ -140,9 +140,12 @@ def test_chance_can_follow_any_game_and_turns_each_unknown_card_with_the_same_pr
         ended = true.step_to_round_end(action)
         state.apply_action(action)
         unknown = before.stock[: len(before.stock) - len(before.view(0).buried)]
-        if len(unknown) > 1 and (ended or true).stock == before.stock[1:]:
-            assert state.chance_outcomes() == [(card, 1 / len(unknown)) for card in sorted(unknown)]
-            state.apply_action(unknown[0])
+        left = (ended or true).stock
+        taken = len(before.stock) - len(left)
+        for place in range(min(taken, len(unknown) - 1) if before.stock[taken:] == left else 0):
+            possible = sorted(unknown[place:])
+            assert state.chance_outcomes() == [(card, 1 / len(possible)) for card in possible]
+            state.apply_action(unknown[place])
         if ended and not true.is_over:
             deal_to(state, true)
     assert state.returns() == true.last_rewards(for_win=True)
