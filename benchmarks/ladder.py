@@ -7,7 +7,7 @@ from pathlib import Path
 import matplotlib as mpl
 from matplotlib.figure import Figure
 
-from hanafuda_agents.tournament.statistics import ratings
+from hanafuda_agents.tournament.ratings import ratings
 from hanafuda_env.support.files import write_atomically
 
 DOCS = Path(__file__).parents[1] / "docs"

@@ -42,7 +42,9 @@ def measure(config: str, _: Path) -> Iterator[Bar]:
     for seed in seeds:
         with tempfile.TemporaryDirectory() as folder:
             seconds = train(config, folder, f"seed={seed}")
-            found = hanafuda_agents.arena([folder, "easy", "random"], game, matches=matches, seed=ARENA_SEED)
+            found = hanafuda_agents.arena(
+                [folder, "easy", "random"], game, matches=matches, seed=ARENA_SEED, one_way=True
+            )
         yield Bar(f"{config}, seed {seed}: the whole command, s", seconds, at_most=bar)
         for pair in found.pairs[:2]:
             equal = 100 * found.equal_share

@@ -25,7 +25,15 @@ def duel(
     record = keep / f"{a}-{b}-{rules}.jsonl"
     keep.mkdir(parents=True, exist_ok=True)
     results = hanafuda_agents.arena(
-        [a, b], game, rules, matches=matches, seed=SEED, record=record, resume=record.exists(), progress=True
+        [a, b],
+        game,
+        rules,
+        matches=matches,
+        seed=SEED,
+        one_way=True,
+        record=record,
+        resume=record.exists(),
+        progress=True,
     )
     speed = results.agents[0].ms_per_move
     return results.pairs[0], [] if speed is None else [

@@ -108,6 +108,7 @@ MOVED = {
     "hanafuda_agents.tables": "hanafuda_agents.networks.yaku_month_tables",
     "hanafuda_agents.tensors": "hanafuda_agents.networks.tensor_files",
     "hanafuda_agents.tournament.sheets": "hanafuda_agents.tournament.csv_files",
+    "hanafuda_agents.tournament.statistics:ratings": "hanafuda_agents.tournament.ratings:ratings",
     "hanafuda_training.bc": "hanafuda_training.learners.bc",
     "hanafuda_training.config:Config": "hanafuda_training.config.schema:Config",
     "hanafuda_training.config:Evaluation": "hanafuda_training.config.schema:Evaluation",

@@ -1,4 +1,4 @@
-"""A chunk: some deals between two agents, each played from every side. It is the unit of work.
+"""A chunk: some deals of one seating, each played from every side. It is the unit of work.
 
 A chunk's result depends on nothing that ran before it, so neither the number of workers nor an
 interruption changes it.
@@ -16,6 +16,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hanafuda_agents.agent import Agent, AgentError, blaming
+from hanafuda_agents.luck.adjustment import luck_by_side
+from hanafuda_agents.tournament.seatings import Seating
 from hanafuda_agents.tournament.slow_decisions import AgentInterrupted, Decision, Watch
 from hanafuda_env import Record
 from hanafuda_env.core.setup import Setup
@@ -27,34 +29,39 @@ DEALS_PER_CHUNK = 16
 
 @dataclass(frozen=True)
 class Chunk:
-    setup: Setup
-    seed: int
-    pair: tuple[int, int]  # a and b, as places in the arena's list
-    labels: tuple[str, str]
+    seating: Seating
     deals: range
 
     @property
     def matches(self) -> range:
-        """Their numbers within the pair. In match n, a has the side n % sides and b all the others."""
-        return range(self.deals.start * self.setup.sides, self.deals.stop * self.setup.sides)
+        """Their numbers within the seating."""
+        per_deal = self.seating.matches_per_deal
+        return range(self.deals.start * per_deal, self.deals.stop * per_deal)
 
-    def is_b(self, matches: Sequence[int]) -> NDArray[np.bool_]:
-        """[matches, seats]"""
-        differs: NDArray[np.bool_] = (
-            np.subtract.outer(matches, np.arange(self.setup.players)) % self.setup.sides != 0
-        )
-        return differs
 
-    def names_by_seat(self, match: int) -> list[str]:
-        return [self.labels[is_b] for is_b in self.is_b([match])[0].tolist()]
+@dataclass(frozen=True)
+class Job:
+    chunk: Chunk
+    keep_records: bool
+    with_luck: bool
+    stored: tuple[Record, ...] = ()  # the chunk's matches, if only their luck is still needed
 
 
 @dataclass(frozen=True)
 class Outcome:
     scores: NDArray[np.int64]  # [matches, seats]
-    seconds: tuple[float, float] = (0, 0)  # that a and b spent deciding
-    moves: tuple[int, int] = (0, 0)
+    luck: NDArray[np.float64] | None = None  # [matches, sides]
+    seconds: NDArray[np.float64] | float = 0  # [members]: that each spent deciding
+    moves: NDArray[np.int64] | int = 0
     records: tuple[Record, ...] = ()
+
+
+def chunks_of(seatings: Sequence[Seating], deals: int) -> Iterator[Chunk]:
+    """In the order of play and of the record. Mixed tables go on together, as a pair meets at several."""
+    parts = [range(start, min(deals, start + DEALS_PER_CHUNK)) for start in range(0, deals, DEALS_PER_CHUNK)]
+    if seatings[0].mixed:
+        return (Chunk(seating, part) for part in parts for seating in seatings)
+    return (Chunk(seating, part) for seating in seatings for part in parts)
 
 
 @contextlib.contextmanager
@@ -83,7 +90,10 @@ def _ask(agent: Agent, chunk: Chunk, matches: Matches, rows: Rows, watch: Watch)
     try:
         for part in [rows] if _decides_in_batches(agent) else rows[:, None]:
             watch.decision = Decision(
-                lambda row: chunk.names_by_seat(chunk.matches[row]), matches, part, time.perf_counter()
+                lambda row: chunk.seating.names_by_seat(chunk.matches[row]),
+                matches,
+                part,
+                time.perf_counter(),
             )
             actions.append(agent.act_in_matches(matches, part))
     except KeyboardInterrupt:
@@ -95,16 +105,20 @@ def _ask(agent: Agent, chunk: Chunk, matches: Matches, rows: Rows, watch: Watch)
     return np.concatenate(actions)
 
 
-def _seats_by_copy(agent: Agent, own: NDArray[np.bool_], sides: int) -> list[NDArray[np.bool_]]:
+def _seats_by_copy(agent: Agent, own: NDArray[np.bool_], per_deal: int) -> list[NDArray[np.bool_]]:
     """For each copy of an agent, [matches, seats]: where it plays, of the agent's `own` seats.
 
     A user's agent may remember what it was shown, so no copy of it meets one deal from two seats.
     """
     if _decides_in_batches(agent):
         return [own]
-    seats = np.arange(own.shape[1])
-    turn = np.arange(len(own))[:, None] % sides  # of the rotation
-    return [(turn == number) & (seats == seat) for number in range(sides) for seat in seats[own[number]]]
+    turn = np.arange(len(own))[:, None] % per_deal
+    nth = own.cumsum(axis=1) * own  # 1 at a match's first own seat, 2 at its second
+    return [
+        (turn == number) & (nth == count)
+        for number in range(per_deal)
+        for count in range(1, nth[number::per_deal].max() + 1)
+    ]
 
 
 def _ready_copy(agent: Agent, setup: Setup, seed: int, in_place: bool) -> Agent:
@@ -115,43 +129,58 @@ def _ready_copy(agent: Agent, setup: Setup, seed: int, in_place: bool) -> Agent:
     return agent
 
 
-def play_chunk(
-    chunk: Chunk,
-    agents: tuple[Agent, Agent],
-    keep_records: bool,
-    in_place: bool = False,
-    watch: Watch | None = None,
-) -> Outcome:
-    """Play with copies of the agents, or with `in_place` with the agents themselves."""
-    setup = chunk.setup
-    matches = Matches(
-        setup, [derive_seed(chunk.seed, "deal", number // setup.sides) for number in chunk.matches]
+def _luck_of(records: Sequence[Record], agents: Sequence[Agent]) -> NDArray[np.float64]:
+    """From records even for matches just played, so that a resumed arena gets the same."""
+    stock_is_seen = any(agent.sees_all for agent in agents)
+    return np.array([luck_by_side(record.final(), stock_is_seen) for record in records], np.float64)
+
+
+def do_job(job: Job, agents: Sequence[Agent], in_place: bool = False, watch: Watch | None = None) -> Outcome:
+    """`agents` are the seating's members. Copies of them play, or with `in_place` they themselves."""
+    if job.stored:
+        scores = np.array([record.scores for record in job.stored])
+        return Outcome(scores, _luck_of(job.stored, agents))
+    matches, seconds, moves = _play(job.chunk, agents, in_place, watch or Watch())
+    wanted = job.keep_records or job.with_luck
+    records = tuple(matches.game(row).record() for row in matches.rows) if wanted else ()
+    return Outcome(
+        matches.states["scores"][:, : matches.setup.players].copy(),
+        _luck_of(records, agents) if job.with_luck else None,
+        seconds,
+        moves,
+        records if job.keep_records else (),
     )
-    chunk_seed = derive_seed(chunk.seed, "chunk", chunk.deals.start)
-    is_b = chunk.is_b(chunk.matches)
-    seconds, moves = [0.0, 0.0], [0, 0]
+
+
+def _play(
+    chunk: Chunk, agents: Sequence[Agent], in_place: bool, watch: Watch
+) -> tuple[Matches, NDArray[np.float64], NDArray[np.int64]]:
+    """The finished matches, and each agent's seconds and moves."""
+    setup, seed, per_deal = chunk.seating.setup, chunk.seating.seed, chunk.seating.matches_per_deal
+    matches = Matches(setup, [derive_seed(seed, "deal", number // per_deal) for number in chunk.matches])
+    chunk_seed = derive_seed(seed, "chunk", chunk.deals.start)
+    members = chunk.seating.members_by_seat(chunk.matches)
+    seconds, moves = np.zeros(len(agents)), np.zeros(len(agents), np.int64)
     with _repeatable(chunk_seed):
         players = [
-            (side, seats, _ready_copy(agent, setup, derive_seed(chunk_seed, side, number), in_place))
-            for side, agent in enumerate(agents)
-            for number, seats in enumerate(_seats_by_copy(agent, is_b == side, setup.sides))
+            (member, seats, _ready_copy(agent, setup, derive_seed(chunk_seed, member, number), in_place))
+            for member, agent in enumerate(agents)
+            for number, seats in enumerate(_seats_by_copy(agent, members == member, per_deal))
         ]
         while (matches.player >= 0).any():
-            for side, seats, agent in players:
+            for member, seats, agent in players:
                 rows = np.flatnonzero(seats[matches.rows, matches.player] & (matches.player >= 0))
                 if not len(rows):
                     continue
                 start = time.perf_counter()
                 try:
-                    actions = _ask(agent, chunk, matches, rows, watch or Watch())
+                    actions = _ask(agent, chunk, matches, rows, watch)
                 except AgentError as error:
                     raise _with_seat_names(error, chunk, matches, rows) from error.__cause__
-                seconds[side] += time.perf_counter() - start
-                moves[side] += len(rows)
+                seconds[member] += time.perf_counter() - start
+                moves[member] += len(rows)
                 matches.step(rows, actions)
-    records = tuple(matches.game(row).record() for row in matches.rows) if keep_records else ()
-    scores = matches.states["scores"][:, : setup.players].copy()
-    return Outcome(scores, (seconds[0], seconds[1]), (moves[0], moves[1]), records)
+    return matches, seconds, moves
 
 
 def _with_seat_names(
@@ -160,6 +189,6 @@ def _with_seat_names(
     """The error with the seats' names and the fault written into its record."""
     for row in rows:
         if (record := matches.game(row).record()) == error.record:
-            names = chunk.names_by_seat(chunk.matches[row])
+            names = chunk.seating.names_by_seat(chunk.matches[row])
             return AgentError(str(error), record.with_info(agents=names, fault=str(error)))
     return error

@@ -1,12 +1,11 @@
-"""Win rates, their intervals, and ratings."""
-
-from collections.abc import Mapping
+"""Win rates, and their intervals for a number of deals that was fixed in advance."""
 
 import numpy as np
 from numpy.typing import NDArray
 
 CONFIDENCE = 0.95
-MEAN_RATING = 1500
+# The sum of squares of one lost and one won deal. A run of equal results is no proof that none differs.
+UNSEEN_SQUARES = 0.5
 
 
 def shares_and_margins(
@@ -39,24 +38,24 @@ def interval(by_deal: NDArray[np.float64]) -> tuple[float, float]:
     return float(np.clip(centre - reach, 0, rate)), float(np.clip(centre + reach, rate, 1))
 
 
-def ratings(agents: int, results: Mapping[tuple[int, int], tuple[float, int]], seats: int) -> list[float]:
-    """Bradley-Terry ratings on the Elo scale, from each pair's win rate for a and number of matches.
+def adjusted_interval(by_deal: NDArray[np.float64]) -> tuple[float, float]:
+    """An interval for the mean of each deal's luck-adjusted share, which may lie outside 0 to 1.
 
-    One match between equals is added to each pair, so that an unbeaten agent's rating is finite.
+    This is Student's interval, leaning to the side of the rare large values as Wilson's does: the variance
+    at a supposed mean grows with its distance from the observed one, by the third moment over the second.
     """
-    from scipy.optimize import minimize
-    from scipy.special import expit, log_expit
+    from scipy.special import stdtrit
 
-    a, b = np.array(list(results)).T
-    rates, matches = np.array(list(results.values())).T
-    wins, total = rates * matches + 1 / seats, matches + 1
+    deals, rate = len(by_deal), float(by_deal.mean())
+    if deals < 2:
+        return around(rate, 0, 1)
+    squares = max(float(np.sum((by_deal - rate) ** 2)), UNSEEN_SQUARES)
+    pull = stdtrit(deals - 1, (1 + CONFIDENCE) / 2) ** 2 / (deals - 1)
+    lean = pull * np.sum((by_deal - rate) ** 3) / squares / 2
+    reach = np.sqrt(pull * squares / deals + lean**2)
+    return around(rate, rate + lean - reach, rate + lean + reach)
 
-    def loss(strengths: NDArray[np.float64]) -> tuple[float, NDArray[np.float64]]:
-        edge = strengths[a] - strengths[b] - np.log(seats - 1)  # b holds all the other seats
-        slope = total * expit(edge) - wins
-        value = -(wins * log_expit(edge) + (total - wins) * log_expit(-edge)).sum()
-        gradient = np.bincount(a, slope, agents) - np.bincount(b, slope, agents)
-        return value / total.sum(), gradient / total.sum()
 
-    strengths = minimize(loss, np.zeros(agents), jac=True, tol=1e-10).x
-    return [round(float(MEAN_RATING + 400 / np.log(10) * (one - strengths.mean())), 1) for one in strengths]
+def around(rate: float, low: float, high: float) -> tuple[float, float]:
+    """An interval cut to the possible win rates, as far as it then still holds its estimate."""
+    return min(rate, float(np.clip(low, 0, 1))), max(rate, float(np.clip(high, 0, 1)))

@@ -1,23 +1,28 @@
 """Playing chunks on several cores or machines, with the outcomes in the chunks' order."""
 
+import contextlib
 import copy
 import functools
 import itertools
 import tempfile
 import warnings
 from collections import deque
-from collections.abc import Generator, Sequence
+from collections.abc import Generator, Iterator, Sequence
 from pathlib import Path
 
 from hanafuda_agents.agent import Agent, AgentError
 from hanafuda_agents.jobs.cluster import Cluster
 from hanafuda_agents.jobs.processes import worker_pool
-from hanafuda_agents.tournament.chunks import Chunk, Outcome, play_chunk
+from hanafuda_agents.tournament.chunks import Job, Outcome, do_job
 from hanafuda_agents.tournament.slow_decisions import AgentInterrupted, Watch, reported
 from hanafuda_agents.user_code import describe
 from hanafuda_env.support.errors import HanafudaNotice
 
 CHUNKS_AHEAD = 16  # a worker; so many keep it busy while a slow chunk holds up the order
+CHUNKS_AHEAD_OF_A_VERDICT = 2  # those under way when it comes are played in vain
+
+# A fault is a value, because the chunk that has it may turn out to be past its pair's verdict.
+Outcomes = Generator[Outcome | AgentError, None, None]
 
 
 def _can_be_copied(agent: Agent) -> bool:
@@ -42,54 +47,48 @@ def _watch_of_this_worker(reports: Path) -> Watch:
     return watch
 
 
-def _in_worker(
-    reports: Path, chunk: Chunk, agents: tuple[Agent, Agent], keep_records: bool
-) -> Outcome | AgentError:
-    """A fault is returned: raised, it would come back chained to the pool's own traceback."""
+def _members(job: Job, agents: Sequence[Agent]) -> list[Agent]:
+    return [agents[place] for place in job.chunk.seating.members]
+
+
+def _in_worker(reports: Path, job: Job, members: Sequence[Agent]) -> Outcome | AgentError:
     try:
-        return play_chunk(chunk, agents, keep_records, watch=_watch_of_this_worker(reports))
+        return do_job(job, members, watch=_watch_of_this_worker(reports))
     except AgentError as error:
         return error
 
 
-def play_all(
-    chunks: Sequence[Chunk], agents: Sequence[Agent], workers: int, keep_records: bool
-) -> Generator[Outcome, None, None]:
+def play_all(jobs: Iterator[Job], agents: Sequence[Agent], workers: int, ahead: int) -> Outcomes:
+    """At most `ahead` jobs a worker are taken before their outcomes are due."""
     in_place = not all(map(_can_be_copied, agents))
-    jobs = ((chunk, (agents[chunk.pair[0]], agents[chunk.pair[1]]), keep_records) for chunk in chunks)
-    workers = min(workers, len(chunks))
-    if in_place or workers < 2:
-        yield from (play_chunk(*job, in_place) for job in jobs)
+    first = list(itertools.islice(jobs, 1 if in_place else workers))
+    jobs, workers = itertools.chain(first, jobs), len(first)
+    if workers < 2:
+        yield from (do_job(job, _members(job, agents), in_place) for job in jobs)
         return
 
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as reports, worker_pool(workers) as submit:
-        futures = (submit(_in_worker, Path(reports), *job) for job in jobs)
-        waiting = deque([next(futures)])
+        futures = (submit(_in_worker, Path(reports), job, _members(job, agents)) for job in jobs)
+        waiting = deque(itertools.islice(futures, ahead * workers))
         while waiting:
-            waiting.extend(itertools.islice(futures, CHUNKS_AHEAD * workers - len(waiting)))
             try:
                 outcome = waiting.popleft().result()
             except KeyboardInterrupt:
                 if fault := reported(Path(reports)):
                     raise AgentInterrupted(fault) from None
                 raise
-            if isinstance(outcome, AgentError):
-                raise outcome
             yield outcome
+            waiting.extend(itertools.islice(futures, 1))
 
 
-def _on_cluster(shared: tuple[Sequence[Agent], bool], chunk: Chunk) -> Outcome:
-    agents, keep_records = shared
-    return play_chunk(chunk, (agents[chunk.pair[0]], agents[chunk.pair[1]]), keep_records)
+def _on_cluster(agents: Sequence[Agent], job: Job) -> tuple[Outcome | AgentError]:
+    """In a tuple, since the cluster raises a result that is an error."""
+    try:
+        return (do_job(job, _members(job, agents)),)
+    except AgentError as error:
+        return (error,)
 
 
-def play_on(
-    cluster: Cluster,
-    chunks: Sequence[Chunk],
-    agents: Sequence[Agent],
-    at_once: int | None,
-    keep_records: bool,
-) -> Generator[Outcome, None, None]:
-    return cluster.in_order(
-        _on_cluster, (agents, keep_records), chunks, at_once or CHUNKS_AHEAD * cluster.cpus
-    )
+def play_on(cluster: Cluster, jobs: Iterator[Job], agents: Sequence[Agent], at_once: int) -> Outcomes:
+    with contextlib.closing(cluster.in_order(_on_cluster, agents, jobs, at_once)) as results:
+        yield from (outcome for (outcome,) in results)

@@ -24,10 +24,25 @@ def arena(
     players: PlayersOption = None,
     rounds: RoundsOption = None,
     seed: Annotated[int, Option(metavar="S", help="Gives the deals and the agents' choices.")] = 0,
-    matches: Annotated[int, Option(metavar="N", help="Matches a pair, rounded up to whole rotations.")] = 200,
+    matches: Annotated[
+        int | None, Option(metavar="N", help="Matches a seating: 200, or with --decide at most 200,000.")
+    ] = None,
+    luck_adjusted: Annotated[
+        bool, Option("--luck-adjusted", help="Also give win rates without the luck of the cards.")
+    ] = False,
+    decide: Annotated[
+        float | None,
+        Option(metavar="MARGIN", help="Play until one is better, or they are level within this, as in 0.01."),
+    ] = None,
+    mixed: Annotated[
+        bool, Option("--mixed", help="Seat different agents at a table of three or more.")
+    ] = False,
+    one_way: Annotated[
+        bool, Option("--one-way", help="At a table of three or more, only the first of a pair plays alone.")
+    ] = False,
     workers: Annotated[int | None, Option(metavar="N", help="Processes; by default one a core.")] = None,
     record: Annotated[Path | None, Option(metavar="FILE", help="Keep every match in this file.")] = None,
-    resume: Annotated[bool, Option("--resume", help="Go on from the matches in the record.")] = False,
+    resume: Annotated[bool, Option("--resume", help="Go on from the record, or extend it.")] = False,
     as_json: Annotated[bool, Option("--json", help="Print one JSON object instead of tables.")] = False,
     csv: Annotated[Path | None, Option(metavar="FILE", help="Write the pairs to this CSV file.")] = None,
     plot: Annotated[
@@ -51,6 +66,10 @@ def arena(
             rounds=rounds,
             matches=matches,
             seed=seed,
+            luck_adjusted=luck_adjusted,
+            decide=decide,
+            mixed=mixed,
+            one_way=one_way,
             workers=workers,
             record=record,
             resume=resume,

@@ -49,7 +49,8 @@ def test_another_seed_gives_another_result():
 @every_setup_and_toy
 def test_each_deal_is_played_from_every_side_and_the_result_is_that_of_the_record(setup, tmp_path):
     path, seats, sides = tmp_path / "arena.jsonl", range(setup["players"]), Game(**setup).sides
-    results = arena([Lowest, "random"], **setup, rounds=1, matches=18 * sides - 1, workers=1, record=path)
+    settings = {"rounds": 1, "matches": 18 * sides - 1, "one_way": True, "workers": 1}
+    results = arena([Lowest, "random"], **setup, **settings, record=path)
     (pair,), records = results.pairs, list(read_records(path))
     assert pair.matches == len(records) == 18 * sides
     assert results.to_dict()["equal_share"] == 1 / sides and f"would win {1 / sides:.1%}" in repr(results)
@@ -75,6 +76,7 @@ class OneSeat(Lowest):
 
 
 def test_no_copy_of_a_users_agent_is_shown_two_hands_of_a_deal():
+    arena([OneSeat, OneSeat], "blumenkoenig", players=5, rounds=1, matches=2, mixed=True, workers=1)
     results = arena([OneSeat, OneSeat], "blumenkoenig", players=4, rounds=1, matches=8, workers=1)
     assert results.pairs[0].win_rate == pytest.approx(1 / 4)
 
@@ -175,6 +177,10 @@ def test_a_network_that_gives_no_numbers_is_named_with_a_record():
         ({"workers": 0}, "workers must be"),
         ({"seed": -1}, "seed must be"),
         ({"resume": True}, "name the record"),
+        ({"luck_adjusted": "yes"}, "luck_adjusted"),
+        *[({"decide": margin}, "such as 0.01") for margin in (0, -0.01, 1, True, "0.01", float("nan"))],
+        ({"mixed": True, "one_way": True}, "cannot be one way"),
+        ({"agents": ["random"] * 40, "game": "blumenkoenig", "players": 6, "mixed": True}, "3,838,380 mixed"),
     ],
 )
 def test_bad_settings_are_refused(options, message):

@@ -1,4 +1,5 @@
 import json
+import shutil
 
 import pytest
 
@@ -7,7 +8,7 @@ from hanafuda_agents import arena, save
 from hanafuda_env import Game, HanafudaError
 from hanafuda_env.support.files import exclusive
 from tests.agents.support import Lowest, small_network
-from tests.support import play_out
+from tests.support import DATA, play_out
 
 SETTINGS = {"agents": ["easy", "random", Lowest], "rounds": 1, "matches": 34, "workers": 1}
 
@@ -46,6 +47,54 @@ def test_a_record_whose_keys_were_sorted_resumes(path):
     assert arena(**SETTINGS, record=path, resume=True).pairs == unbroken.pairs
 
 
+@pytest.mark.parametrize("table", [{}, {"game": "blumenkoenig"}, {"game": "blumenkoenig", "mixed": True}])
+def test_an_extended_arena_has_the_result_and_the_file_of_one_run(path, table):
+    settings, unbroken = SETTINGS | table | {"agents": ["random", "easy"] + ["random"] * (not table)}, {}
+    for name, steps in {"one run": [110], "extended": [5, 100, 110]}.items():
+        for matches in steps:
+            found = arena(**settings | {"matches": matches}, record=path.with_name(name), resume=True)
+        unbroken[name] = found.pairs, found.reversed_pairs, path.with_name(name).read_bytes()
+    assert unbroken["extended"] == unbroken["one run"]
+
+
+def test_an_extension_that_is_cut_anywhere_loses_no_match_and_goes_on(path, monkeypatch):
+    longer = SETTINGS | {"matches": 66, "record": path, "resume": True}
+    arena(**SETTINGS, record=path)
+    short = path.read_bytes()
+    with monkeypatch.context() as patch:
+        patch.setattr("hanafuda_agents.tournament.journal.Journal.finish", lambda journal: None)
+        pairs = arena(**longer).pairs
+    appended = path.read_bytes()
+    assert appended.startswith(short)
+    arena(**longer | {"record": path.with_name("one run")})
+    for length in range(len(short), len(appended) + 1, (len(appended) - len(short)) // 5):
+        path.write_bytes(appended[:length])
+        assert arena(**longer).pairs == pairs
+        assert path.read_bytes() == path.with_name("one run").read_bytes()
+
+
+def test_a_released_record_can_be_extended(path):
+    settings = {"rounds": 2, "matches": 40, "seed": 1, "workers": 1}
+    shutil.copy(DATA / "arena-v1.jsonl", path)
+    extended = arena(["easy", "random"], **settings, record=path, resume=True)
+    assert extended.pairs == arena(["easy", "random"], **settings).pairs
+
+
+def test_a_record_of_one_way_gains_the_other_and_keeps_to_its_kind_of_table(path):
+    settings = SETTINGS | {"game": "blumenkoenig", "matches": 6}
+    arena(**settings, one_way=True, record=path)
+    both = arena(**settings, record=path, resume=True)
+    assert both.reversed_pairs == arena(**settings).reversed_pairs
+    assert "more matches" in refusal(path, **settings, one_way=True)
+    assert "mixed was False" in refusal(path, **settings, mixed=True)
+
+
+def test_a_record_that_lost_a_line_is_refused(path):
+    arena(**SETTINGS, record=path)
+    path.write_text("".join(path.read_text().splitlines(keepends=True)[1:]))
+    assert "match was 1, and is now 0" in refusal(path)
+
+
 def test_recorded_matches_are_not_played_again(path, monkeypatch):
     unbroken = arena(**SETTINGS, record=path)
     monkeypatch.delattr(Lowest, "choose")
@@ -58,6 +107,7 @@ def test_recorded_matches_are_not_played_again(path, monkeypatch):
         ({"resume": False}, "Add --resume"),
         ({"seed": 1}, "seed was 0, and is now 1"),
         ({"matches": 2}, "matches was 34"),
+        ({"matches": 32}, "can only grow"),
         ({"rounds": 2}, "rounds was 1"),
         ({"rules": "japan"}, "rules differ"),
         ({"agents": ["random", "easy", Lowest]}, "entrants was"),
@@ -97,7 +147,7 @@ def test_matches_that_the_arena_did_not_play_are_refused_and_kept(path):
     record = play_out(Game(rounds=1, seed=0)).record()
     arena(**SETTINGS, record=path)
     record.save(path, append=True)
-    assert "more matches" in refusal(path)
+    assert "did not write" in refusal(path)
     record.save(path)
     assert "did not write" in refusal(path)
 

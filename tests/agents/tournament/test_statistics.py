@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from hanafuda_agents.tournament.statistics import interval, ratings, shares_and_margins
+from hanafuda_agents.tournament.statistics import adjusted_interval, interval, shares_and_margins
 
 
 def test_a_tie_shares_the_win_and_the_margin_is_against_the_others_mean():
@@ -37,13 +37,17 @@ def test_a_few_wins_do_not_claim_certainty():
     assert low < 0.6 and high == 1
 
 
-@pytest.mark.parametrize("seats", [2, 3])
-def test_ratings_recover_the_strengths_that_made_the_results(seats):
-    true = [1700, 1450, 1350]
-    odds = {(a, b): 10 ** ((true[a] - true[b]) / 400) / (seats - 1) for a, b in [(0, 1), (0, 2), (1, 2)]}
-    results = {pair: (one / (1 + one), 100_000) for pair, one in odds.items()}
-    assert ratings(3, results, seats) == pytest.approx(true, abs=0.5)
+@pytest.mark.parametrize("deals", [3, 20, 300])
+@pytest.mark.parametrize("rare", [0, 0.02, 0.2], ids=["normal", "rare upsets", "skewed"])
+def test_the_adjusted_interval_covers_the_true_rate_with_few_deals_and_rare_upsets(rare, deals):
+    rng = np.random.default_rng(0)
+    noise = rng.normal(0, 0.02 if rare else 0.6, (1000, deals))
+    samples = 0.7 + noise - 0.5 * ((rng.random(noise.shape) < rare) - rare)
+    coverage = np.mean([low <= 0.7 <= high for low, high in map(adjusted_interval, samples)])
+    assert 0.935 <= coverage <= (0.97 if deals == 300 else 1)
 
 
-def test_an_unbeaten_agents_rating_is_finite_and_grows_with_the_evidence():
-    assert 1500 < ratings(2, {(0, 1): (1.0, 10)}, 2)[0] < ratings(2, {(0, 1): (1.0, 1000)}, 2)[0] < 3000
+def test_an_adjusted_interval_keeps_to_possible_rates_but_holds_its_estimate():
+    assert adjusted_interval(np.array([0.4])) == (0, 1)
+    assert adjusted_interval(np.tile([0.8, 1.1], 5))[1] == 1
+    assert adjusted_interval(np.full(1000, 1.25)) == (1, 1.25)

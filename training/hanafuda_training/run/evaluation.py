@@ -33,6 +33,7 @@ def evaluate(
         rounds=setup.rounds,
         matches=matches,
         seed=derive_seed(config.seed, purpose),
+        one_way=True,
         workers=1,
         progress=progress,
     )

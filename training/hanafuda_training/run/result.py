@@ -43,7 +43,7 @@ class Results:
     held_out: dict[str, Agreement]
 
     def write(self, path: Path) -> None:
-        stored = {"format": RESULTS_FORMAT, **asdict(self)}
+        stored = {"format": RESULTS_FORMAT, **asdict(self), "pairs": [pair.to_dict() for pair in self.pairs]}
         if not self.held_out:
             del stored["held_out"]
         write_atomically(path, json.dumps(stored, indent=2).encode() + b"\n")
