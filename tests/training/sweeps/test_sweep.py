@@ -20,7 +20,8 @@ from hanafuda_agents.tournament.rows import Pair
 from hanafuda_app.commands.sweep import read_grid
 from hanafuda_env import HanafudaError, HanafudaNotice
 from hanafuda_training.config.loading import load_config
-from hanafuda_training.sweeps.plans import Cell, make_plan
+from hanafuda_training.sweeps.head_to_head import TrainedCell, _opponents
+from hanafuda_training.sweeps.plans import Cell, make_plan, read_plan
 from hanafuda_training.sweeps.runners import Job
 from hanafuda_training.sweeps.summaries import over_seeds
 from hanafuda_training.sweeps.sweep import _run_jobs
@@ -100,6 +101,53 @@ def test_a_stored_sweep_gives_its_summary_again_and_its_runs_resume(tmp_path):
         assert {key: mean[key] for key in before} == before
     for run in tmp_path.glob("*/seed-0"):
         assert hanafuda_training.train(run, overrides={"steps": 33}, resume=True, progress=False).steps == 64
+
+
+def stored_sweep(folder, seeds=1):
+    """Further seeds are copies. In the odd ones, the second cell has the first's network."""
+    shutil.unpack_archive(DATA / "sweep-v1.zip", folder)
+    first, second = (folder / cell.folder for cell in read_plan(folder).cells)
+    for seed in range(1, seeds):
+        shutil.copytree(first / "seed-0", first / f"seed-{seed}")
+        shutil.copytree((first if seed % 2 else second) / "seed-0", second / f"seed-{seed}")
+    return sweep(folder, resume=True, seeds=seeds)
+
+
+def test_cells_meet_run_by_run_and_the_difference_varies_with_the_seeds(tmp_path):
+    found = stored_sweep(tmp_path, seeds=3)
+    (row,), meetings = found.head_to_head, json.loads((tmp_path / "meetings.json").read_text())["meetings"]
+    pairs = [Pair(**one) for one in meetings.values()]
+    assert (row.a, row.b, row.seeds) == (*(cell.label for cell in read_plan(tmp_path).cells), len(pairs))
+    assert (row.win_rate, row.win_rate_low, row.win_rate_high) == over_seeds(pairs)
+    assert [row.difference, row.difference_low, row.difference_high] == pytest.approx(
+        [rate - (1 - rate) for rate in over_seeds(pairs)]
+    )
+    assert f"{row.difference_low:+.1%} to {row.difference_high:+.1%}" in repr(found)
+    with (tmp_path / "head_to_head.csv").open(newline="") as file:
+        assert [float(one["difference_low"]) for one in csv.DictReader(file)] == [row.difference_low]
+
+
+def test_stored_meetings_are_played_again_only_if_a_checkpoint_has_changed(tmp_path, monkeypatch):
+    monkeypatch.setattr("hanafuda_agents.arena", mock.Mock(side_effect=HanafudaError("It played.")))
+    shutil.copy(DATA / "meetings-v1.json", tmp_path / "meetings.json")
+    (stored,) = json.loads((tmp_path / "meetings.json").read_text())["meetings"].values()
+    (row,) = stored_sweep(tmp_path).head_to_head
+    assert (row.win_rate, row.difference_low) == (stored["win_rate"], None)
+    shutil.copy(*tmp_path.glob("*/seed-0/latest.safetensors"))
+    changed = sweep(tmp_path, resume=True)
+    assert changed.means and not changed.head_to_head and "It played." in changed.failures[0].error
+    (tmp_path / "meetings.json").write_text("{")
+    with pytest.raises(HanafudaError, match="damaged"):
+        sweep(tmp_path, resume=True)
+
+
+def test_only_cells_of_one_table_meet_and_many_meet_only_the_first():
+    def meetings(*rounds):
+        cells = [TrainedCell(str(n), load_config(TINY | {"rounds": one}), {}) for n, one in enumerate(rounds)]
+        return [a.label + b.label for a, b in _opponents(cells)]
+
+    assert meetings(1, 2, 1, 1, 2, 3) == ["02", "03", "23", "14"]
+    assert meetings(*[1] * 9) == [f"0{n}" for n in range(1, 9)]
 
 
 def test_a_run_that_fails_is_reported_and_the_others_finish(write_module):

@@ -1,4 +1,4 @@
-"""A sweep's picture: for each opponent, the cells' closing results and their learning curves."""
+"""A sweep's picture: the cells' closing results, learning curves and differences head to head."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -8,7 +8,7 @@ from matplotlib import colormaps, ticker
 from matplotlib.figure import Figure
 
 from hanafuda_agents.tournament.plots import label
-from hanafuda_training.sweeps.summaries import CellMean
+from hanafuda_training.sweeps.summaries import CellMean, HeadToHead
 
 MAX_CELLS = 40  # of a larger grid, the best are drawn
 MAX_OPPONENTS = 8
@@ -27,7 +27,28 @@ def _draw_curve(axes: Any, runs: Sequence[Mapping[int, float]], colour: Any) -> 
     )
 
 
-def draw(means: Sequence[CellMean], curves: Mapping[str, Sequence[Curves]]) -> Figure:
+def _draw_differences(axes: Any, meetings: Sequence[HeadToHead]) -> None:
+    for place, one in enumerate(meetings):
+        if one.difference_low is not None:
+            axes.hlines(place, one.difference_low, one.difference_high, color="dimgrey", linewidth=2)
+        axes.plot(one.difference, place, "o", color="dimgrey")
+    axes.axvline(0, color="black", linewidth=0.8)
+    axes.set_yticks(
+        range(len(meetings)), [f"{label(one.a, 72)}\nv {label(one.b, 72)}" for one in meetings], size=9
+    )
+    axes.set(
+        ylim=(len(meetings) - 0.5, -0.5),
+        xlabel="the first cell's wins less the second's: mean and 95% interval",
+    )
+    axes.set_title("Head to head", loc="left", size=11)
+    axes.xaxis.set_major_formatter(ticker.PercentFormatter(1))
+    axes.grid(alpha=0.25)
+    axes.spines[["top", "right"]].set_visible(False)
+
+
+def draw(
+    means: Sequence[CellMean], curves: Mapping[str, Sequence[Curves]], head_to_head: Sequence[HeadToHead]
+) -> Figure:
     """`curves` has each cell's runs."""
     opponents = list(dict.fromkeys(mean.opponent for mean in means))[:MAX_OPPONENTS]
     cells = list(dict.fromkeys(mean.cell for mean in means))
@@ -37,10 +58,15 @@ def draw(means: Sequence[CellMean], curves: Mapping[str, Sequence[Curves]]) -> F
     has_curves = any(
         f"win_rate/{one}" in run for runs in curves.values() for run in runs for one in opponents
     )
-    figure = Figure(
-        (6.5 + 4 * has_curves, len(opponents) * max(2.8, 1.2 + 0.34 * len(cells))), layout="constrained"
+    meetings = [one for one in head_to_head if one.b in cells][:MAX_CELLS]
+    heights = [len(opponents) * max(2.8, 1.2 + 0.34 * len(cells))] + [1.1 + 0.42 * len(meetings)] * bool(
+        meetings
     )
-    panels = figure.subplots(len(opponents), 1 + has_curves, squeeze=False)
+    figure = Figure((6.5 + 4 * has_curves, sum(heights)), layout="constrained")
+    parts = figure.subfigures(len(heights), height_ratios=heights, squeeze=False)[:, 0]
+    if meetings:
+        _draw_differences(parts[1].subplots(), meetings)
+    panels = parts[0].subplots(len(opponents), 1 + has_curves, squeeze=False)
     for opponent, row in zip(opponents, panels, strict=True):
         final_axes, curve_axes = row[0], row[-1]
         for mean in (one for one in means if one.opponent == opponent and one.cell in cells):

@@ -1,13 +1,14 @@
-"""What a sweep returns: each cell's mean over its seeds, with an interval."""
+"""What a sweep returns: each cell's mean over its seeds, with an interval, and the cells head to head."""
 
 import json
 from collections.abc import Sequence
-from dataclasses import asdict, astuple, dataclass, fields
+from dataclasses import asdict, astuple, dataclass, field, fields
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from rich.console import Group
+from rich.table import Table
 from rich.text import Text
 
 from hanafuda_agents.tournament.csv_files import write_csv
@@ -36,6 +37,22 @@ class CellMean:
     win_rate_high: float | None
     margin: float
     held_out: float | None  # of a clone: the share of unseen decisions at which it made the recorded move
+
+
+@dataclass(frozen=True)
+class HeadToHead:
+    """How one cell's runs did against another's."""
+
+    a: str
+    b: str
+    seeds: int  # pairs of runs that met
+    matches: int  # in all
+    win_rate: float  # a's share of the wins, for one side
+    win_rate_low: float | None  # the 95% intervals; one seed gives none
+    win_rate_high: float | None
+    difference: float  # a's share less b's
+    difference_low: float | None
+    difference_high: float | None
 
 
 @dataclass(frozen=True)
@@ -93,6 +110,10 @@ class Sweep:
     folder: Path
     means: list[CellMean]
     failures: list[Failure]
+    head_to_head: list[HeadToHead] = field(default_factory=list)
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update({"head_to_head": [], **state})  # an earlier release's pickle has none
 
     def to_dict(self) -> dict[str, Any]:
         return asdict(self) | {"folder": str(self.folder)}
@@ -117,15 +138,33 @@ class Sweep:
             text_of(f"Failed: {one.cell}{'' if one.seed is None else f', seed {one.seed}'}. {one.error}")
             for one in self.failures
         ]
-        return Group(table, Text(), *failures) if self.means else Group(*failures)
+        tables: list[Table | Text] = [table, Text()] * bool(self.means) + [
+            self._differences(),
+            Text(),
+        ] * bool(self.head_to_head)
+        return Group(*tables, *failures)
+
+    def _differences(self) -> Table:
+        table = new_table(["cell", "head to head with"], ["seeds", "wins", "difference", "95% interval"])
+        for one in self.head_to_head:
+            span = (
+                "-"
+                if one.difference_low is None
+                else f"{one.difference_low:+.1%} to {one.difference_high:+.1%}"
+            )
+            numbers = f"{one.seeds}", f"{one.win_rate:.1%}", f"{one.difference:+.1%}", span
+            table.add_row(text_of(one.a), text_of(one.b), *numbers)
+        return table
 
     def __repr__(self) -> str:
         return as_text(self)
 
 
 def write_summary(sweep: Sweep) -> None:
-    """As summary.json and summary.csv, in its folder."""
-    stored = {"format": SUMMARY_FORMAT} | {key: sweep.to_dict()[key] for key in ("means", "failures")}
+    """As summary.json, summary.csv and head_to_head.csv, in its folder."""
+    stored = {"format": SUMMARY_FORMAT} | {
+        key: one for key, one in sweep.to_dict().items() if key != "folder"
+    }
     write_atomically(sweep.folder / "summary.json", json.dumps(stored, indent=2).encode() + b"\n")
     keys = list(dict.fromkeys(key for mean in sweep.means for key in mean.values))
     rows = [
@@ -135,6 +174,8 @@ def write_summary(sweep: Sweep) -> None:
     names = [field.name for field in fields(CellMean)]
     headings = ["cell", *(f"grid.{key}" if key in names else key for key in keys), *names[2:]]
     write_csv(sweep.folder / "summary.csv", headings, rows)
+    headings = [field.name for field in fields(HeadToHead)]
+    write_csv(sweep.folder / "head_to_head.csv", headings, map(astuple, sweep.head_to_head))
 
 
 def _plain(value: object) -> object:

@@ -24,6 +24,7 @@ from hanafuda_training.run.folder import (
 )
 from hanafuda_training.run.result import Results
 from hanafuda_training.run.signals import sigterm_interrupts
+from hanafuda_training.sweeps.head_to_head import TrainedCell, compare_cells
 from hanafuda_training.sweeps.plans import MAX_RUNS, PLAN_NAME, Cell, Plan, make_plan, name_of, read_plan
 from hanafuda_training.sweeps.runners import Job, run_locally, run_on_cluster
 from hanafuda_training.sweeps.summaries import Failure, Sweep, means_of, write_summary
@@ -46,7 +47,7 @@ def sweep(
     """Train a config, or each of a list, with every combination of the grid's values and several seeds.
 
     `grid` has dotted keys, as in {"ppo.clip": [0.1, 0.2]}. `workers` is how many runs go at once. A run
-    that fails is among the result's `failures`, and the others finish.
+    that fails is among the result's `failures`, and the others finish. The cells then play each other.
     """
     sources = list(config) if isinstance(config, list | tuple) else [config]
     whole("The number of configs", len(sources), 1, MAX_RUNS)
@@ -99,9 +100,12 @@ def sweep(
                     strict=True,
                 )
             )
+            with sigterm_interrupts():
+                return _summarise(
+                    plan, folder, jobs, errors, min(at_once or MAX_WORKERS, count_cores()), progress
+                )
         except KeyboardInterrupt:
             raise KeyboardInterrupt(f"To go on: {_resume_command(folder)}") from None
-        return _summarise(plan, folder, jobs, errors)
 
 
 def _check_folder(folder: Path, resume: bool) -> None:
@@ -184,14 +188,17 @@ def _summarise(
     folder: Path,
     jobs: Mapping[tuple[int, int], Job],
     errors: Mapping[tuple[int, int], str | None],
+    workers: int,
+    progress: bool,
 ) -> Sweep:
     from hanafuda_training.sweeps.plots import draw
 
     summary = Sweep(folder, [], [Failure(cell.label, None, cell.error) for cell in plan.cells if cell.error])
     curves: dict[str, list[Any]] = {cell.label: [] for cell in plan.cells}
+    trained = []
     for number, cell in enumerate(plan.cells):
-        runs = []
-        for seed in _seeds(plan, cell):
+        runs, folders = [], {}
+        for nth, seed in enumerate(_seeds(plan, cell)):
             run = RunFolder(jobs[number, seed].folder)
             try:
                 if error := errors.get((number, seed)):
@@ -200,14 +207,21 @@ def _summarise(
             except HanafudaError as failure:
                 summary.failures.append(Failure(cell.label, seed, str(failure)))
             else:
+                if is_file(run.latest):
+                    folders[nth] = run.path
                 logged = read_curves(run.path) if any(run.path.glob(LOGS)) else {}
                 curves[cell.label].append(
                     {tag: one for tag, one in logged.items() if tag.startswith("win_rate/")}
                 )
         summary.means.extend(means_of(cell, runs))
+        if folders:
+            trained.append(TrainedCell(cell.label, load_config(cell.config), folders))
+    head_to_head, failures = compare_cells(trained, folder, workers, progress)
+    summary.head_to_head.extend(head_to_head)
+    summary.failures.extend(failures)
     write_summary(summary)
     if summary.means:
-        save_figure(draw(summary.means, curves), folder / PLOT_NAME)
+        save_figure(draw(summary.means, curves, head_to_head), folder / PLOT_NAME)
     else:
         with explained("remove", folder / PLOT_NAME):
             (folder / PLOT_NAME).unlink(missing_ok=True)
