@@ -141,12 +141,14 @@ class Tally:
             self._comparisons[a, b].add(chunk.deals.start, measures[[members.index(a), members.index(b)]])
 
     def standing(self, seating: Seating) -> str:
-        """For the progress bar."""
+        """For the progress bar, after its time left. That runs to the cap, which a verdict may forestall."""
         names, first = " v ".join(seating.labels), self._comparisons[self._pairs_at(seating)[0]]
-        if first.margin is None or seating.mixed or not first.deals:
+        if first.margin is None:
             return names
+        if seating.mixed or not first.deals:
+            return f"at most  {names}"
         low, high = first.sequence.interval()
-        return f"{names}: {low:.1%} to {high:.1%}"
+        return f"at most  {names}: {low:.1%} to {high:.1%}"
 
     def rows(self) -> dict[tuple[int, int], tuple[Pair, NDArray[np.float64]]]:
         """By the places of a and b in the arena's list: their result, and a's share in each deal."""

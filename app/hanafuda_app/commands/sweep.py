@@ -31,7 +31,7 @@ def sweep(
     cluster: ClusterOption = None,
     as_json: Annotated[bool, Option("--json", help="Print one JSON object instead of a table.")] = False,
 ) -> None:
-    """Train over seeds and a grid of values, and report the means."""
+    """Train over seeds and a grid of values, and compare the results."""
     from hanafuda_app.commands.common.exit_status import FAILED, exit_on_error
     from hanafuda_app.commands.common.set_option import read_settings
 

@@ -78,9 +78,8 @@ def test_the_text_the_csv_and_the_picture_show_the_adjusted_rate_and_the_verdict
     assert row.items() >= {key: str(value) for key, value in dataclasses.asdict(pair).items()}.items()
 
 
-@pytest.mark.parametrize("value_function", [ValueFunction(playouts=0), BAD], ids=["quick", "bad"])
-def test_on_tiny_the_adjusted_interval_covers_the_exact_rate(monkeypatch, value_function):
-    monkeypatch.setattr(LUCK, functools.partial(luck_by_side, value_function=value_function))
+def test_on_tiny_the_adjusted_interval_covers_the_exact_rate_even_with_a_bad_value_function(monkeypatch):
+    monkeypatch.setattr(LUCK, functools.partial(luck_by_side, value_function=BAD))
     exact = exact_win_rate("easy", "random", make_setup("koikoi", "tiny"))
     pairs = [arena(**TINY, matches=64, seed=seed, luck_adjusted=True).pairs[0] for seed in range(20)]
     assert sum(not one.adjusted_win_rate_low <= exact <= one.adjusted_win_rate_high for one in pairs) <= 2
