@@ -8,16 +8,14 @@ luck of a round is then all of the value's change in it that the players' action
 Its mean is zero for any reference and any players, and stays so when playouts estimate the terms.
 """
 
-import functools
 from collections.abc import Iterator
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from hanafuda_agents.luck import playouts
-from hanafuda_agents.luck.reference import MAX_PHASES, REFERENCE, sample_gaps
+from hanafuda_agents.luck.value_function import ValueFunction, fit
 from hanafuda_env import Game
 from hanafuda_env.core.setup import Setup
 from hanafuda_env.engine.state import NOBODY, ROUND_OVER
@@ -26,17 +24,7 @@ from hanafuda_env.support.seeds import derive_seed
 
 BySide = NDArray[np.float64]
 
-PILOT_PLAYOUTS = 24  # they tell how much is at stake in a round, and are the fewest for an estimate
-SAMPLED_DECISIONS = 10_000
-
-
-@dataclass(frozen=True)
-class ValueFunction:
-    """Any settings give a luck with a mean of zero. Good ones make it explain more of the result."""
-
-    slip: float = 0.4
-    gap_scale: float = 1.0  # times the game's median gap between its two best-rated actions
-    playouts: int = 900  # for a deal or a decision, times the standard deviation of the round's equity
+FEWEST_PLAYOUTS = 8
 
 
 class RoundLuck(NamedTuple):
@@ -51,18 +39,6 @@ class _Round(NamedTuple):
     decisions: States
     actions: NDArray[np.int64]
     end: States
-
-
-@functools.lru_cache(maxsize=64)
-def _reference(setup: Setup, value_function: ValueFunction) -> NDArray[np.void]:
-    """Each game and each phase rates actions on a scale of its own, which easy's self-play shows."""
-    if not setup.spec.has_strategy:
-        setup.spec.require(None, "strategy for the bots, which measuring luck needs")
-    phases, gaps = np.empty(SAMPLED_DECISIONS, np.int64), np.empty(SAMPLED_DECISIONS)
-    sample_gaps(setup.new_states(1), setup.compiled_rules, np.uint64(0), phases, gaps)
-    by_phase = [gaps[(phases == phase) & (gaps > 0)] for phase in range(MAX_PHASES)]
-    usual = [value_function.gap_scale * (np.median(one) if len(one) else 1) for one in by_phase]
-    return np.array([(value_function.slip, usual)], REFERENCE)
 
 
 def _finished_rounds(game: Game) -> Iterator[_Round]:
@@ -87,29 +63,24 @@ class _Estimates:
     """The values in one round. The playouts' seeds tell nothing of its cards."""
 
     def __init__(self, setup: Setup, value_function: ValueFunction, one: _Round, seed: int) -> None:
-        self._setup, self._round, self._seed = setup, one, seed
-        self._rules = setup.compiled_rules, _reference(setup, value_function)
-        stakes = self._results(one.undealt, "pilot", PILOT_PLAYOUTS).std(axis=0).mean()
-        self._playouts = max(PILOT_PLAYOUTS, round(value_function.playouts * stakes))
-        self._before_deal = self._results(one.undealt, "deals", self._playouts).mean(axis=0)
+        self._fitted, self._round, self._seed = fit(setup, value_function), one, seed
+        number = one.end["round"].item()
+        chances = self._fitted.equities(one.undealt) if number else 1 / setup.sides
+        stakes = np.sqrt(np.mean(chances * (1 - chances)) / (setup.rounds - number))
+        self._playouts = max(FEWEST_PLAYOUTS, round(value_function.playouts * stakes))
+        self._before_deal = self._value(one.undealt, "deals")
 
-    def _seed_for(self, purpose: str) -> np.uint64:
-        return np.uint64(derive_seed(self._seed, purpose))
-
-    def _results(self, states: States, purpose: str, how_many: int) -> NDArray[np.float64]:
-        results = np.empty((how_many, self._setup.sides))
-        playouts.write_results(states, *self._rules, self._seed_for(purpose), results)
-        return results
+    def _value(self, states: States, purpose: str) -> BySide:
+        return self._fitted.results(states, derive_seed(self._seed, purpose), self._playouts).mean(axis=0)
 
     def deal_luck(self) -> BySide:
-        return self._results(self._round.decisions, "dealt", self._playouts).mean(axis=0) - self._before_deal
+        return self._value(self._round.decisions, "dealt") - self._before_deal
 
     def all_luck(self) -> BySide:
-        one, (equities, advantages) = self._round, np.zeros((2, self._setup.sides))
-        playouts.write_equities(one.end, self._setup.compiled_rules, equities)
-        seed = self._seed_for("decisions")
-        playouts.add_advantages(one.decisions, *self._rules, one.actions, seed, self._playouts, advantages)
-        return equities - self._before_deal - advantages
+        one, advantages = self._round, np.zeros_like(self._before_deal)
+        seed = np.uint64(derive_seed(self._seed, "decisions"))
+        playouts.add_advantages(one.decisions, *self._fitted, one.actions, seed, self._playouts, advantages)
+        return self._fitted.equities(one.end) - self._before_deal - advantages
 
 
 def _estimates(game: Game, value_function: ValueFunction) -> Iterator[_Estimates]:
@@ -120,7 +91,7 @@ def _estimates(game: Game, value_function: ValueFunction) -> Iterator[_Estimates
 
 
 def _centred(luck: BySide) -> BySide:
-    """The bots' equities do not quite add up to one, but one side's luck is the others' loss."""
+    """The sides' equities do not quite add up to one, but one side's luck is the others' loss."""
     return luck - luck.mean()
 
 

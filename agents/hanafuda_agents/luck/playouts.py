@@ -2,7 +2,8 @@
 
 from typing import Any
 
-from hanafuda_agents.luck.reference import choose, equity, play_out, unit_fraction
+from hanafuda_agents.luck.equity import equity
+from hanafuda_agents.luck.reference import choose, play_out, unit_fraction
 from hanafuda_env.engine import interface, match
 from hanafuda_env.engine.bits import CARDS, rest
 from hanafuda_env.engine.jit import Array, CompiledRules, State, compiled, kernel
@@ -25,26 +26,33 @@ def draw_chance_anew(world: State, rules: CompiledRules, seed: Any) -> None:
 
 
 @kernel
-def write_equities(states: Array, rules: Array, out: Array) -> None:
+def write_equities(states: Array, table: Array, out: Array) -> None:
     """Of a state at a round's end. out [sides]"""
     for side in range(len(out)):
-        out[side] = equity(states[0], rules[0], side)
+        out[side] = equity(states[0], table[0], side)
 
 
 @kernel
-def write_results(states: Array, rules: Array, reference: Array, seed: Any, out: Array) -> None:
+def write_results(states: Array, rules: Array, reference: Array, table: Array, seed: Any, out: Array) -> None:
     """The equities in which playouts end, from a position or from before a deal. out [playouts, sides]"""
     for playout in range(len(out)):
         world = copy_of(states[0])
         draw_chance_anew(world, rules[0], stream(seed, playout))
         play_out(world, rules[0], reference[0], next_word(world))
         for side in range(side_count(world)):
-            out[playout, side] = equity(world, rules[0], side)
+            out[playout, side] = equity(world, table[0], side)
 
 
 @compiled
 def add_advantage(
-    state: State, rules: CompiledRules, reference: Any, action: int, seed: Any, playouts: int, totals: Array
+    state: State,
+    rules: CompiledRules,
+    reference: Any,
+    table: Any,
+    action: int,
+    seed: Any,
+    playouts: int,
+    totals: Array,
 ) -> None:
     """An action's value less that of the reference's choice. Both are played out on the same stocks."""
     actions, ratings = interface.legal(state, rules), scratch()
@@ -64,15 +72,29 @@ def add_advantage(
             match.play(world, rules, opening, None)
             play_out(world, rules, reference, dice)
             for side in range(side_count(world)):
-                totals[side] += sign * equity(world, rules, side) / playouts
+                totals[side] += sign * equity(world, table, side) / playouts
 
 
 @kernel
 def add_advantages(
-    states: Array, rules: Array, reference: Array, actions: Array, seed: Any, playouts: int, totals: Array
+    states: Array,
+    rules: Array,
+    reference: Array,
+    table: Array,
+    actions: Array,
+    seed: Any,
+    playouts: int,
+    totals: Array,
 ) -> None:
     """Of each action, played in the state of its line. totals [sides]"""
     for line in range(len(states)):
         add_advantage(
-            states[line], rules[0], reference[0], actions[line], stream(seed, line), playouts, totals
+            states[line],
+            rules[0],
+            reference[0],
+            table[0],
+            actions[line],
+            stream(seed, line),
+            playouts,
+            totals,
         )

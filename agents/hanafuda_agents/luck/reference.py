@@ -10,11 +10,11 @@ import numpy as np
 
 from hanafuda_agents.search.greedy import highest
 from hanafuda_env.engine import interface, match
-from hanafuda_env.engine.bits import count, first, has, only, rest
+from hanafuda_env.engine.bits import first, only, rest
 from hanafuda_env.engine.jit import Array, CompiledRules, State, compiled, inlined, kernel
 from hanafuda_env.engine.memory import scratch
 from hanafuda_env.engine.rng import mix
-from hanafuda_env.engine.state import PLAYING, ROUND_OVER
+from hanafuda_env.engine.state import PLAYING
 
 MAX_PHASES = 32
 REFERENCE = np.dtype(
@@ -62,17 +62,10 @@ def play_out(world: State, rules: CompiledRules, reference: Any, dice: Any) -> N
         top = world.top
 
 
-@compiled
-def equity(state: State, rules: CompiledRules, side: int) -> float:
-    """After a round: a side's share of the win, or the bots' estimate of it if the match goes on."""
-    if state.status == ROUND_OVER:
-        return interface.evaluate(state, rules, side)
-    return has(match.leaders(state), side) / count(match.leaders(state))
-
-
 @kernel
-def sample_gaps(states: Array, rules: Array, seed: Any, phases: Array, gaps: Array) -> None:
-    """In easy's self-play, how far each action is rated above the next best; 0 if it is forced."""
+def sample_gaps(states: Array, rules: Array, seed: Any, phases: Array, gaps: Array, gains: Array) -> None:
+    """For each action of easy's self-play: its phase, its rating less the next best's (0 if it is forced),
+    and what side 0 gained on side 1 if it ended a round."""
     state, ratings = states[0], scratch()
     match.new_match(state, rules[0], seed)
     for line in range(len(gaps)):
@@ -82,6 +75,6 @@ def sample_gaps(states: Array, rules: Array, seed: Any, phases: Array, gaps: Arr
             interface.rate(state, rules[0], ratings)
             best = highest(actions, ratings)
             gaps[line] = ratings[best] - ratings[highest(actions & ~only(best), ratings)]
-        match.advance(state, rules[0], best)
+        gains[line] = state.gains[0] - state.gains[1] if match.advance(state, rules[0], best) else 0
         if state.status != PLAYING:
             match.next_match(state, rules[0])
