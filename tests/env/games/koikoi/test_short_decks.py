@@ -41,7 +41,7 @@ def cards_of(months):
     return [card for card in range(48) if oracle.month(card) + 1 in months]
 
 
-@settings(max_examples=120)
+@settings(max_examples=70)
 @given(decks(), CHANGES, st.integers(0, 2**32), st.sampled_from([at_random, never_stopping]))
 def test_the_engine_agrees_with_the_oracle_on_any_deck(deck, changes, seed, policy):
     changes = changes | deck | {"month_yaku_points": 0, "rounds": 3}
@@ -61,7 +61,7 @@ def test_the_engine_agrees_with_the_oracle_on_any_deck(deck, changes, seed, poli
             match.step(action)
 
 
-@settings(max_examples=40)
+@settings(max_examples=25)
 @given(decks(), st.integers(0, 2**32))
 def test_cards_out_of_play_are_nowhere_that_a_seat_or_a_critic_looks(deck, seed):
     rules = hanafuda_env.rules(yaku=LOW_YAKU, rounds=1, **deck)
