@@ -64,7 +64,7 @@ def test_the_public_names_are_these():
     assert set(hanafuda_agents.__all__) == {
         *("Agent", "AgentError", "arena", "load", "network", "save"),
         *("analyse", "estimate", "playouts", "self_play"),
-        "exploitability",
+        *("exploitability", "error_rate"),
     }
     assert set(hanafuda_training.__all__) == {"curves", "sweep", "train"}
 

@@ -7,6 +7,7 @@ from hanafuda_agents.analysis.actions import analyse
 from hanafuda_agents.analysis.estimates import estimate
 from hanafuda_agents.analysis.playouts import playouts
 from hanafuda_agents.analysis.selfplay import self_play
+from hanafuda_agents.error_rates.scoring import error_rate
 from hanafuda_agents.jobs.forking import make_torch_safe_to_fork as _make_torch_safe_to_fork
 from hanafuda_agents.loading import load
 from hanafuda_agents.networks.public import network, save
@@ -19,6 +20,7 @@ __all__ = [
     "AgentError",
     "analyse",
     "arena",
+    "error_rate",
     "estimate",
     "exploitability",
     "load",

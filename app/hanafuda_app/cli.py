@@ -13,6 +13,7 @@ except ModuleNotFoundError:
 from hanafuda_app.commands.arena import arena
 from hanafuda_app.commands.common.options import Subcommand
 from hanafuda_app.commands.compile_ import compile_
+from hanafuda_app.commands.errors import errors
 from hanafuda_app.commands.exploit import exploit
 from hanafuda_app.commands.import_ import import_
 from hanafuda_app.commands.play import play
@@ -24,7 +25,7 @@ from hanafuda_app.commands.sweep import sweep
 from hanafuda_app.commands.train import train
 
 # In the help's order.
-SUBCOMMANDS = train, sweep, arena, play, serve, replay, review, import_, exploit, solve, compile_
+SUBCOMMANDS = train, sweep, arena, errors, play, serve, replay, review, import_, exploit, solve, compile_
 
 app = typer.Typer(
     help="Hanafuda for reinforcement learning: train agents, compare them, and play against them.",

@@ -18,7 +18,7 @@ from hanafuda_agents.search.equivalent_actions import choices
 from hanafuda_agents.search.evaluator import Evaluator
 from hanafuda_env import View
 from hanafuda_env.engine.afterstates import ACTION, GAIN, GAIN_CAP, ROUNDS_CAP
-from hanafuda_env.envs.matches import Rows
+from hanafuda_env.envs.matches import Rows, States
 
 STAGES = (1 / 8, 1 / 8, 1 / 4, 1 / 2)  # of the simulations; after each, hopeless actions are dropped
 FORECAST_SHARE = 0.3  # of what is left of a playout's weight, taken by the value at each of the seat's turns
@@ -38,7 +38,9 @@ class SearchResult:
     chances: Values  # by action, of winning the match; NaN where illegal or left unsearched
 
 
-class _Playouts:
+class Playouts:
+    """From one view to the round's end, with the network's favourite moves for every seat."""
+
     def __init__(self, evaluator: Evaluator, view: View, rng: np.random.Generator) -> None:
         self.evaluator, self.view, self.setup, self.rng = evaluator, view, view.setup, rng
         self.gain_values = np.empty(2 * GAIN_CAP + 1)  # the value of each change of the lead
@@ -64,11 +66,16 @@ class _Playouts:
 
     def play_out(self, beliefs: Beliefs, rows: Rows, actions: Rows) -> Values:
         """[rows, actions]: the seat's value after each action, sorted, in each of some worlds."""
-        setup, seat, size = self.setup, self.view.seat, len(rows) * len(actions)
-        worlds, moves, gains = setup.new_states(size), np.empty(size, np.int64), np.zeros(size, np.int64)
+        size = len(rows) * len(actions)
+        worlds, moves = self.setup.new_states(size), np.empty(size, np.int64)
         seed = self.rng.bit_generator.random_raw(1)[0]
         kernels.branch(beliefs.worlds, rows, seed, sum(1 << int(one) for one in actions), worlds, moves)
-        values, left = np.zeros(size), np.ones(size)
+        return self.play_on(worlds, moves, FORECAST_SHARE).reshape(len(rows), len(actions))
+
+    def play_on(self, worlds: States, moves: Rows, forecast_share: float) -> Values:
+        """The seat's value in each world after its move. The worlds are used up."""
+        setup, seat, size = self.setup, self.view.seat, len(worlds)
+        values, left, gains = np.zeros(size), np.ones(size), np.zeros(size, np.int64)
         answered, playing = np.zeros(size, np.bool_), np.arange(size)
         turns = np.zeros(size, np.int64)
         while len(playing):
@@ -81,14 +88,14 @@ class _Playouts:
             logits, estimates = self.evaluator.logits_and_values(setup, worlds, playing)
             moves, own = logits.argmax(axis=1), worlds["player"][playing] == seat
             if self.evaluator.forecasts_rounds:
-                shares = np.where(turns[playing] < HORIZON, FORECAST_SHARE, 1)
+                shares = np.where(turns[playing] < HORIZON, forecast_share, 1)
                 weights = shares * left[playing] * (own & answered[playing])
                 values[playing] += weights * estimates
                 left[playing] -= weights
                 answered[playing] = ~own
                 playing, moves = playing[left[playing] > 0], moves[left[playing] > 0]
         ended = self.gain_values[GAIN_CAP + gains.clip(-GAIN_CAP, GAIN_CAP)]
-        return (values + left * ended).reshape(len(rows), len(actions))
+        return values + left * ended
 
 
 def _posterior(prior: Values, differences: list[Values], hands: float) -> tuple[Values, Values]:
@@ -120,7 +127,7 @@ def search(evaluator: Evaluator, view: View, simulations: int, rng: Any, every_a
     actions, prior = actions[alive], prior[alive]
     favourite, alive = int(prior.argmax()), alive[alive]
 
-    playouts = _Playouts(evaluator, view, rng)
+    playouts = Playouts(evaluator, view, rng)
     beliefs = infer_hands(evaluator, view, HANDS_PER_SIMULATION * simulations, rng)
     rows = rng.permutation(systematic_sample(beliefs.weights, simulations, rng))
     differences, values = [np.empty(0)] * len(actions), [np.empty(0)] * len(actions)

@@ -86,7 +86,7 @@ def arena(
     if flag("resume", resume) and record is None:
         raise HanafudaError("To resume, name the record to go on with.")
     entrants = [load(one) for one in given]
-    labels = _labels(given, entrants)
+    labels = labels_of(given, entrants)
     seatings = plan_seatings(setup, seed, labels, mixed, one_way)
     most, per_deal = MAX_MATCHES // len(seatings), seatings[0].matches_per_deal
     usual = MATCHES if margin is None else min(most, MATCHES_TO_DECIDE)
@@ -167,7 +167,7 @@ def _plain(options: Any) -> dict[str, Any]:
     return plain
 
 
-def _labels(given: Sequence[Any], agents: Sequence[Agent]) -> list[str]:
+def labels_of(given: Sequence[Any], agents: Sequence[Agent]) -> list[str]:
     """Each agent as it was named, with a number where a name comes twice."""
     labels: list[str] = []
     for source, agent in zip(given, agents, strict=True):

@@ -65,7 +65,7 @@ def chunks_of(seatings: Sequence[Seating], deals: int) -> Iterator[Chunk]:
 
 
 @contextlib.contextmanager
-def _repeatable(seed: int) -> Iterator[None]:
+def repeatable(seed: int) -> Iterator[None]:
     """Seed the global generators that a user's agent may draw from, and put them back afterwards."""
     with contextlib.ExitStack() as undo:
         undo.callback(random.setstate, random.getstate())
@@ -161,7 +161,7 @@ def _play(
     chunk_seed = derive_seed(seed, "chunk", chunk.deals.start)
     members = chunk.seating.members_by_seat(chunk.matches)
     seconds, moves = np.zeros(len(agents)), np.zeros(len(agents), np.int64)
-    with _repeatable(chunk_seed):
+    with repeatable(chunk_seed):
         players = [
             (member, seats, _ready_copy(agent, setup, derive_seed(chunk_seed, member, number), in_place))
             for member, agent in enumerate(agents)

@@ -25,16 +25,14 @@ CHUNKS_AHEAD_OF_A_VERDICT = 2  # those under way when it comes are played in vai
 Outcomes = Generator[Outcome | AgentError, None, None]
 
 
-def _can_be_copied(agent: Agent) -> bool:
+def can_be_copied(agent: Agent) -> bool:
     import cloudpickle
 
     try:
         copy.deepcopy(agent)
         cloudpickle.dumps(agent)
     except Exception as error:
-        notice = (
-            f"{agent.name} cannot be copied, so the arena uses it as it is, on one core. {describe(error)}"
-        )
+        notice = f"{agent.name} cannot be copied, so it is used as it is, on one core. {describe(error)}"
         warnings.warn(notice, HanafudaNotice, stacklevel=2)
         return False
     return True
@@ -60,7 +58,7 @@ def _in_worker(reports: Path, job: Job, members: Sequence[Agent]) -> Outcome | A
 
 def play_all(jobs: Iterator[Job], agents: Sequence[Agent], workers: int, ahead: int) -> Outcomes:
     """At most `ahead` jobs a worker are taken before their outcomes are due."""
-    in_place = not all(map(_can_be_copied, agents))
+    in_place = not all(map(can_be_copied, agents))
     first = list(itertools.islice(jobs, 1 if in_place else workers))
     jobs, workers = itertools.chain(first, jobs), len(first)
     if workers < 2:

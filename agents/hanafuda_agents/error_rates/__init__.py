@@ -1,0 +1,1 @@
+"""Error rates: what an agent's moves lose on the shipped Koi-Koi positions, whose actions are rolled out."""
