@@ -12,6 +12,7 @@ from pathlib import Path
 import hanafuda_agents
 import hanafuda_env
 from hanafuda_agents.jobs.processes import worker_pool
+from hanafuda_agents.luck.adjustment import luck_by_side
 from hanafuda_agents.tournament.arena import MAX_WORKERS, count_cores
 from hanafuda_env import Game, HanafudaError, View
 from hanafuda_env.core.registry import GAMES, find_game
@@ -57,6 +58,7 @@ def _play(spec: GameSpec, *agents: str) -> None:
 
 def _bots(spec: GameSpec) -> None:
     _play(spec, "easy", "hard,simulations=1", "nightmare,nodes=100")
+    luck_by_side(hanafuda_agents.self_play("easy", spec.name, rounds=1, matches=1)[0].final())
 
 
 def _champion(spec: GameSpec) -> None:

@@ -85,9 +85,8 @@ class _Estimates:
 
 def _estimates(game: Game, value_function: ValueFunction) -> Iterator[_Estimates]:
     """The matches of one seat rotation get the same seeds, so that some of the playouts' noise cancels."""
-    seed = derive_seed(game.read_field("seed"), "luck", game.dealt[0].deck.hex())
     for number, one in enumerate(_finished_rounds(game)):
-        yield _Estimates(game.setup, value_function, one, derive_seed(seed, number))
+        yield _Estimates(game.setup, value_function, one, derive_seed(game.read_field("seed"), "luck", number))
 
 
 def _centred(luck: BySide) -> BySide:
@@ -95,12 +94,13 @@ def _centred(luck: BySide) -> BySide:
     return luck - luck.mean()
 
 
-def luck_by_round(game: Game, stock_is_seen: bool = False) -> list[RoundLuck]:
-    """For each finished round. Its sum is `luck_by_side`."""
+def luck_by_round(game: Game, stock_is_seen: bool, value_function: ValueFunction) -> list[RoundLuck]:
+    """The parts of `luck_by_side`."""
     rounds = []
-    for one in _estimates(game, ValueFunction()):
+    for one in _estimates(game, value_function):
         deal = _centred(one.deal_luck())
-        rounds.append(RoundLuck(deal, 0 * deal if stock_is_seen else _centred(one.all_luck()) - deal))
+        draws = np.zeros_like(deal) if stock_is_seen else _centred(one.all_luck()) - deal
+        rounds.append(RoundLuck(deal, draws))
     return rounds
 
 

@@ -19,8 +19,9 @@ def review(
     ] = "master",
     as_json: Annotated[bool, Option("--json", help="Print one JSON object instead of tables.")] = False,
 ) -> None:
-    """Tell what each move of a recorded match cost."""
+    """Tell what each move of a recorded match cost, and how much was luck."""
     from hanafuda_agents.analysis.advice import Adviser
+    from hanafuda_agents.analysis.match_luck import match_luck
     from hanafuda_agents.analysis.review import review as review_record
     from hanafuda_app.commands.common.exit_status import exit_on_error
     from hanafuda_app.commands.common.output import output_to_stderr
@@ -38,9 +39,10 @@ def review(
         with output_to_stderr():  # an agent may print
             adviser = Adviser(agent)
             found = review_record(saved.record, adviser, seats, progress=True)
+        luck = match_luck(saved.record)
         if not as_json:
             screen = Screen(final, saved.names, seat)
-            screen.page(review_blocks(found, final, screen))
+            screen.page(review_blocks(found, luck, final, screen))
             return
         setup = {
             "game": final.name,
@@ -50,4 +52,5 @@ def review(
         }
         outcome = {"match": match, "names": saved.names, "scores": final.scores, "is_over": final.is_over}
         judge = {"version": __version__, "agent_options": adviser.agent.reported_options()}
-        print(json.dumps(setup | outcome | judge | found.to_dict(), indent=2, default=str))
+        findings = found.to_dict() | {"luck": [one.to_dict() for one in luck if one.seat in found.seats]}
+        print(json.dumps(setup | outcome | judge | findings, indent=2, default=str))

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 
 from hanafuda_agents.agent import Agent, AgentError, checked_act
 from hanafuda_agents.analysis.advice import Adviser
+from hanafuda_agents.analysis.match_luck import match_luck
 from hanafuda_agents.analysis.review import review
 from hanafuda_app.records.autosave import Autosave
 from hanafuda_app.terminal.keyboard import Quit, ask, is_interactive
@@ -79,8 +80,10 @@ class _PlayLoop:
     def review(self) -> None:
         self._pause("Press Enter for a review of your moves, or q to leave.")
         with self._reporting_failure("review"):
-            found = review(self._game.record(), self._adviser, [PERSON], progress=True)
-            self._screen.page(review_blocks(found, self._game, self._screen))
+            record = self._game.record()
+            found = review(record, self._adviser, [PERSON], progress=True)
+            luck = match_luck(record, self._agent.sees_all)
+            self._screen.page(review_blocks(found, luck, self._game, self._screen))
 
     def _hint(self, menu: Menu, view: View) -> None:
         with self._reporting_failure("hint"):

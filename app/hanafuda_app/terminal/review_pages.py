@@ -6,6 +6,7 @@ from itertools import groupby
 from rich.cells import cell_len
 from rich.text import Text
 
+from hanafuda_agents.analysis.match_luck import SeatLuck
 from hanafuda_agents.analysis.review import Review, Summary, Verdict
 from hanafuda_app.terminal.screen import Block, Screen, seat_names
 from hanafuda_env import Game
@@ -20,6 +21,10 @@ _LEGEND = (
     "Chance is the player's chance of winning the match after the move, judged only on what that player "
     "could see. Cost is the percentage points by which the best move is better; under half a point is "
     "noise. Forced moves are left out."
+)
+_LUCK_LEGEND = (
+    "Luck is the percentage points of the chance of winning that the deals and the cards drawn gave a "
+    "player, judged with all hands open. A win is worth 100, and a loss 0."
 )
 
 
@@ -80,15 +85,35 @@ class _Pages:
             )
         return lines
 
-    def summary(self, summary: Summary) -> Block:
-        name, number = self._screen.names[summary.seat], f" #{summary.seat}"
+    def _label(self, seat: int) -> Text:
+        name, number = self._screen.names[seat], f" #{seat}"
         name += number if self._is_numbered and not name.endswith(number) else ""
+        return Text.assemble((name, "bold"), ": ")
+
+    def luck(self, seats: Sequence[SeatLuck]) -> Block:
+        lines = self._typesetter.wrap((_LUCK_LEGEND,)) if seats else []
+        for one in seats:
+            result, deals, draws = (
+                round(100 * part) for part in (one.result, sum(one.deals), sum(one.draws))
+            )
+            by_round = ", ".join(
+                f"{round(100 * sum(parts)):+}" for parts in zip(one.deals, one.draws, strict=True)
+            )
+            words = (
+                f"luck {deals + draws:+} (deals {deals:+}, draws {draws:+}). ",
+                f"Without it, the result of {result} is {result - deals - draws}.",
+                f" By round: {by_round}." if len(one.deals) > 1 else "",
+            )
+            lines += self._typesetter.wrap(words, self._label(one.seat))
+        return lines
+
+    def summary(self, summary: Summary) -> Block:
         totals = (
             f"the best move in {summary.best_moves} of {counted(len(summary.verdicts), 'choice')}, "
             f"total cost {100 * summary.total_cost:.1f}."
         )
         costliest = " The costliest:" if summary.costliest else ""
-        lines = self._typesetter.wrap((totals, costliest), Text.assemble((name, "bold"), ": "))
+        lines = self._typesetter.wrap((totals, costliest), self._label(summary.seat))
         for one in summary.costliest:
             place = f"round {one.view.round + 1}, turn {one.turn + 1}: "
             phrase = (place, *_played(one), " instead of ", *_named(one, one.advice.best))
@@ -96,13 +121,14 @@ class _Pages:
         return lines
 
 
-def review_blocks(review: Review, final: Game, screen: Screen) -> list[Block]:
-    """The moves by round, how the match stands, and a summary for each seat."""
+def review_blocks(review: Review, luck: Sequence[SeatLuck], final: Game, screen: Screen) -> list[Block]:
+    """The moves by round, how the match stands, and each seat's luck and summary."""
     pages, typesetter = _Pages(review, screen), screen.typesetter
     rounds = groupby(review.unforced, key=lambda decision: decision.view.round)
     return [
         typesetter.rule(f"Review by {pages.adviser}") + typesetter.wrap((_LEGEND,)),
         *(pages.round(list(decisions)) for _, decisions in rounds),
         screen.result(final),
+        pages.luck([one for one in luck if one.seat in review.seats]),
         *map(pages.summary, review.summaries),
     ]

@@ -8,6 +8,7 @@ game = hanafuda_env.Game(seed=3)
 for name in ("easy", "hard,simulations=5", "nightmare,nodes=100", "champion", "master,simulations=8"):
     game.step(hanafuda_agents.load(name).act(game))
 print(game)
+hanafuda_agents.arena(["easy", "random"], rounds=2, matches=2, luck_adjusted=True, workers=1)
 hanafuda_env.View.from_cards(hand=range(0, 32, 4), field=range(1, 33, 4))
 hanafuda_env.vector(num_envs=2, version=1).reset()
 """

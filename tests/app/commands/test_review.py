@@ -1,10 +1,12 @@
 import json
 import re
+from dataclasses import replace
 
 import pytest
 from rich.cells import cell_len
 
 from hanafuda_env import Game
+from tests.agents.support import LUCKY_HAND
 from tests.support import KOIKOI, every_game, play, play_out, set_deal
 
 JUDGE = "--agent tests.agents.support:ByNumber"
@@ -70,6 +72,35 @@ def test_json_is_all_that_is_printed_and_has_the_forced_moves_too(hanafuda, writ
         ],
     }
     assert report["seats"][0]["costliest"] == [0, 2]
+
+
+def test_a_finished_match_is_split_into_luck_and_the_rest(hanafuda):
+    game = play_out(Game(rounds=1, deals=[set_deal(LUCKY_HAND)], seed=0))
+    game.record().with_info(agents=["Ann", "Ben"]).save("won.jsonl")
+    (luck,) = json.loads(hanafuda(f"review won.jsonl --seat 0 --json {JUDGE}")[1])["luck"]
+    assert (
+        luck["result"] == 1 and 0.3 < luck["total"] < 0.5 and luck["deals"] == [pytest.approx(luck["total"])]
+    )
+    points, prose = round(100 * luck["total"]), " ".join(hanafuda(f"review won.jsonl {JUDGE}")[1].split())
+    assert (
+        f"Ann: luck +{points} (deals +{points}, draws +0). Without it, the result of 100 is {100 - points}."
+        in prose
+    )
+    assert f"Ben: luck -{points} " in prose
+
+
+def test_an_unfinished_match_has_no_luck_which_would_tell_of_the_hands(hanafuda):
+    assert json.loads(hanafuda(f"review m.jsonl --match 2 --json {JUDGE}")[1])["luck"] == []
+
+
+@pytest.mark.parametrize(
+    ("name", "has_draws"), [("hard", True), ("Nightmare,nodes=100", False), ("nightmare #2", False)]
+)
+def test_luck_is_repeatable_without_a_seed_and_has_no_draws_against_nightmare(hanafuda, name, has_draws):
+    record = play_out(Game(rounds=1, seed=2)).record().with_info(agents=["Ann", name])
+    replace(record, seed=None).save("m.jsonl")
+    first, second = (json.loads(hanafuda(f"review m.jsonl --json {JUDGE}")[1])["luck"] for _ in range(2))
+    assert first == second and any(first[0]["draws"]) == has_draws
 
 
 @pytest.mark.parametrize(
