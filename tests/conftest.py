@@ -34,6 +34,8 @@ def pytest_collection_modifyitems(items):
 @pytest.fixture
 def toy(monkeypatch):
     """List the manual's toy game for one test."""
+    import hanafuda_env.openspiel  # noqa: F401 (it registers every listed game, so it comes first)
+
     monkeypatch.setitem(GAMES, toy_game.NAME, toy_game.ID)
     toy_game.load()
 

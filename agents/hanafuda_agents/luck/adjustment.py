@@ -86,7 +86,9 @@ class _Estimates:
 def _estimates(game: Game, value_function: ValueFunction) -> Iterator[_Estimates]:
     """The matches of one seat rotation get the same seeds, so that some of the playouts' noise cancels."""
     for number, one in enumerate(_finished_rounds(game)):
-        yield _Estimates(game.setup, value_function, one, derive_seed(game.read_field("seed"), "luck", number))
+        yield _Estimates(
+            game.setup, value_function, one, derive_seed(game.read_field("seed"), "luck", number)
+        )
 
 
 def _centred(luck: BySide) -> BySide:
