@@ -1,5 +1,6 @@
 """Solving a game to a target, and saving its equilibrium."""
 
+from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
@@ -26,15 +27,15 @@ def default_target(setup: Setup) -> float:
     return TIGHT_TARGET if estimate_size(setup).information_sets <= _FEW_SETS else LOOSE_TARGET
 
 
-def run_to(solver: Solver, target: float, progress: bool = False) -> Standing:
-    """Iterate until the exploitability is below `target`, or for MAX_ITERATIONS."""
+def run_to(solver: Solver, target: float, progress: bool = False) -> Iterator[Standing]:
+    """Iterate until the exploitability is below `target`, or for MAX_ITERATIONS. Yields each measurement."""
     with progress_bar("per cent", 100, 0, progress) as advance:
         done = 0
-        while True:
-            solver.iterate(min(max(5, solver.iterations // 10), MAX_ITERATIONS - solver.iterations))
-            standing = solver.standing()
-            if standing.exploitability < target or standing.iterations == MAX_ITERATIONS:
-                return standing
+        while solver.iterations < MAX_ITERATIONS:
+            solver.iterate(min(max(3, solver.iterations // 5), MAX_ITERATIONS - solver.iterations))
+            yield (standing := solver.standing())
+            if standing.exploitability < target:
+                return
             more = max(0, int(100 * (target / standing.exploitability) ** (1 / _CONVERGENCE)) - done)
             done += more
             advance(more, f"exploitability {standing.exploitability:.2g}")
@@ -52,8 +53,8 @@ def _index(tree: Tree) -> tuple[Keys, NDArray[np.int32]]:
     return keys, starts[order]
 
 
-def solve(setup: Setup, out: Path, target: float | None = None, progress: bool = False) -> Standing:
-    """Write an equilibrium to `out`. After Ctrl-C, that is the strategy reached so far."""
+def solve(setup: Setup, out: Path, target: float | None = None, progress: bool = False) -> list[Standing]:
+    """Write an equilibrium to `out`, or after Ctrl-C the strategy so far. The last standing is the file's."""
     check_solvable(setup)
     target = default_target(setup) if target is None else target
     if not MIN_TARGET <= target <= 1:
@@ -64,15 +65,15 @@ def solve(setup: Setup, out: Path, target: float | None = None, progress: bool =
     tree = tree.without_choices()
     solver, interrupted = Solver(tree), False
     try:
-        standing = run_to(solver, target, progress)
+        curve = list(run_to(solver, target, progress))
     except KeyboardInterrupt:
-        standing, interrupted = solver.standing(), True
+        curve, interrupted = [solver.standing()], True
     averages = solver.averages
     del solver, tree  # writing takes memory
     agent = Equilibrium(setup, Strategy(keys, starts, np.concatenate(averages)))
-    write_equilibrium(out, agent, standing._asdict())
+    write_equilibrium(out, agent, curve[-1]._asdict())
     if interrupted:
         raise KeyboardInterrupt(
-            f"The strategy so far is in {out}, with an exploitability of {standing.exploitability:.2g}."
+            f"The strategy so far is in {out}, with an exploitability of {curve[-1].exploitability:.2g}."
         )
-    return standing
+    return curve

@@ -33,9 +33,11 @@ def solve(
         setup, path = make_setup("koikoi", table), as_path(out)
         if is_file(path) and path.stat().st_size and not holds(path, CONTENT):
             raise HanafudaError(f"{path} exists, and is not an equilibrium. Name another file with --out.")
-        standing = solving.solve(setup, path, target, progress=True)
+        curve = solving.solve(setup, path, target, progress=True)
+    standing = curve[-1]
     if as_json:
-        print(json.dumps({"rules": setup.rules.name, **standing._asdict(), "file": str(path)}, indent=2))
+        found = {"rules": setup.rules.name, **standing._asdict(), "file": str(path)}
+        print(json.dumps(found | {"curve": [one._asdict() for one in curve]}, indent=2))
         return
     print(f"{table_title('koikoi', setup.rules.name, 2, 1)}; {standing.iterations:,} iterations\n")
     print(f"Exploitability:      {standing.exploitability:.3g}")

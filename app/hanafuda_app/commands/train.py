@@ -55,9 +55,14 @@ def _show(run: "Run") -> None:
                 )
         out.print(table)
         out.print()
+    if run.exploitability is not None:
+        out.print(f"Its exact exploitability is {run.exploitability:.3g}.\n")
     checkpoint, folder = (printable(shell_word(path)) for path in (run.agent, run.folder))
     hanafuda = program_path("hanafuda")
-    flags = "".join(f" {word}" for word in game_flags(run.config.game, run.config.players))
+    words, preset = game_flags(run.config.game, run.config.players), run.config.setup().rules.name
+    if preset in run.config.setup().spec.presets[1:]:
+        words += ["--rules", preset]
+    flags = "".join(f" {word}" for word in words)
     bots = "easy hard" if run.config.setup().spec.has_strategy else "random"
     print(f"Play it:     {hanafuda} play --against {checkpoint}{flags}")
     print(f"Compare it:  {hanafuda} arena {checkpoint} {bots}{flags}")

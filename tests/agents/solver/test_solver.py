@@ -40,7 +40,7 @@ class Asked(Agent):
 @pytest.fixture(scope="module")
 def solved(tmp_path_factory):
     path = tmp_path_factory.mktemp("solved") / "tiny.any"
-    return path, solve(TINY, path)
+    return path, solve(TINY, path)[-1]
 
 
 @kernel

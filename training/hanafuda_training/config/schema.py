@@ -6,12 +6,13 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal, Self, TypeVar
 from pydantic import AfterValidator, create_model, model_validator
 
 from hanafuda_agents.networks.kinds import KINDS, Kind, Shape
+from hanafuda_agents.solver.size import check_solvable
 from hanafuda_agents.user_code import IMPORT_PATH
 from hanafuda_env.core.narrator import joined
 from hanafuda_env.core.rules import MAX_ROUNDS
 from hanafuda_env.core.setup import Setup, make_setup
-from hanafuda_env.support.errors import HanafudaError, one_of
-from hanafuda_env.support.schema import AnyCase, Number, Schema, Whole
+from hanafuda_env.support.errors import HanafudaError, found_in, one_of
+from hanafuda_env.support.schema import AnyCase, Number, Schema, Switch, Whole
 from hanafuda_training.config.learners import (
     LEARNERS,
     MAX_STEPS,
@@ -72,6 +73,7 @@ class Evaluation(Schema):
     matches: Whole = key(200, "matches against each", 1, 1_000_000)
     final_opponents: Texts = key(("random", "easy"), "agents for the closing table")
     final_matches: Whole = key(2000, "matches against each", 1, 1_000_000)
+    exploitability: Switch = key(False, "also compute it exactly, each time and at the end; for small games")
 
 
 class _CommonKeys(Schema):
@@ -142,6 +144,9 @@ class Config(_WithLearners):
         version = self.network.version_for(self.observation_version)
         self._check_network(version)
         self._check_learner(setup)
+        if self.evaluation.exploitability:
+            with found_in("evaluation.exploitability"):
+                check_solvable(setup)
         name = setup.rules.name
         rules = name if name != "custom" else setup.rules.to_dict()
         filled = {"game": setup.spec.name, "rules": rules, "players": setup.players, "rounds": setup.rounds}

@@ -5,6 +5,7 @@ import math
 import sys
 import time
 import warnings
+from collections.abc import Callable
 
 from hanafuda_agents import Agent
 from hanafuda_agents.jobs.cluster import Cluster
@@ -17,7 +18,7 @@ from hanafuda_training.learners.snapshots import load_snapshot, save_snapshot
 from hanafuda_training.openmp import torch_threads
 from hanafuda_training.rollouts.memory import lack_of_memory_explained
 from hanafuda_training.run.curves import CurveWriter
-from hanafuda_training.run.evaluation import evaluate, load_opponents
+from hanafuda_training.run.evaluation import evaluate, exact_measure, load_opponents
 from hanafuda_training.run.folder import NewFolder, RunFolder
 from hanafuda_training.run.result import Results, Run
 from hanafuda_training.run.signals import stop_requests
@@ -49,14 +50,15 @@ def train_to_end(
             print(f"{start} {total:,} {unit}. Curves: tensorboard --logdir {where}", file=sys.stderr)
         writer = CurveWriter(folder.path, first_step=learner.steps + 1)
         stack.callback(writer.flush)
-        _update_until_done(learner, folder, opponents, writer, progress)
+        measure = exact_measure(learner, progress)
+        _update_until_done(learner, folder, opponents, measure, writer, progress)
         pairs = [
             evaluate(learner, opponents[name], evaluation.final_matches, "final", progress)
             for name in evaluation.final_opponents
         ]
-        held_out = learner.held_out()
-        Results(learner.steps, pairs, held_out).write(folder.results)
-    return Run(folder.path, folder.latest, learner.steps, pairs, held_out, config)
+        held_out, exploitability = learner.held_out(), measure() if measure else None
+        Results(learner.steps, pairs, held_out, exploitability).write(folder.results)
+    return Run(folder.path, folder.latest, learner.steps, pairs, held_out, config, exploitability)
 
 
 def _run_length(learner: Learner) -> tuple[str, int, int]:
@@ -67,7 +69,12 @@ def _run_length(learner: Learner) -> tuple[str, int, int]:
 
 
 def _update_until_done(
-    learner: Learner, folder: RunFolder, opponents: dict[str, Agent], writer: CurveWriter, progress: bool
+    learner: Learner,
+    folder: RunFolder,
+    opponents: dict[str, Agent],
+    measure: Callable[[], float] | None,
+    writer: CurveWriter,
+    progress: bool,
 ) -> None:
     config = learner.config
     last_evaluation = ""
@@ -88,6 +95,9 @@ def _update_until_done(
                     pair = evaluate(learner, opponents[name], config.evaluation.matches, "curves")
                     scalars |= {f"win_rate/{name}": pair.win_rate, f"margin/{name}": pair.margin}
                     last_evaluation = f", wins {pair.win_rate:.0%} of {pair.matches} against {name}"
+                if measure:
+                    scalars["charts/exploitability"] = measure()
+                    last_evaluation = f", exploitability {measure():.3g}"
             writer.add(scalars, learner.steps)
             if learner.just_passed(config.checkpoint_every):
                 try:

@@ -22,6 +22,7 @@ class Run:
     pairs: list[Pair]  # the closing matches
     held_out: dict[str, Agreement]  # of a clone, by kind of decision
     _config: Config = field(repr=False)
+    exploitability: float | None = None  # exact, if the config asks for it
 
     @property
     def config(self) -> Config:
@@ -41,11 +42,14 @@ class Results:
     steps: int
     pairs: list[Pair]
     held_out: dict[str, Agreement]
+    exploitability: float | None = None
 
     def write(self, path: Path) -> None:
         stored = {"format": RESULTS_FORMAT, **asdict(self), "pairs": [pair.to_dict() for pair in self.pairs]}
         if not self.held_out:
             del stored["held_out"]
+        if self.exploitability is None:
+            del stored["exploitability"]
         write_atomically(path, json.dumps(stored, indent=2).encode() + b"\n")
 
     @classmethod
@@ -56,7 +60,8 @@ class Results:
             stored = json.loads(text)
             check_format(str(path), stored["format"], RESULTS_FORMAT)
             held_out = {kind: Agreement(**one) for kind, one in stored.get("held_out", {}).items()}
-            return cls(int(stored["steps"]), [Pair(**pair) for pair in stored["pairs"]], held_out)
+            pairs = [Pair(**pair) for pair in stored["pairs"]]
+            return cls(int(stored["steps"]), pairs, held_out, stored.get("exploitability"))
         except HanafudaError:
             raise
         except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
