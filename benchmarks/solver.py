@@ -67,7 +67,7 @@ def openspiel(keep: Path) -> Iterator[Bar]:
     standing = solve(make_setup("koikoi", "tiny"), path, AGREEMENT / 4)[-1]
     dealt_by_first = game.new_initial_state().child(0)
     yield agreement(
-        "dealer's value", standing.value, policy_value(dealt_by_first, AgentPolicy(game, path))[0]
+        "dealer's value", standing.value, policy_value(dealt_by_first, [AgentPolicy(game, path)] * 2)[0]
     )
     for name, agent in {"equilibrium": path, "random": "random", "easy": "easy"}.items():
         theirs = nash_conv(game, AgentPolicy(game, agent)) / 2

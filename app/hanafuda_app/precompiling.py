@@ -13,9 +13,11 @@ import hanafuda_agents
 import hanafuda_env
 from hanafuda_agents.jobs.processes import worker_pool
 from hanafuda_agents.luck.adjustment import luck_by_side
+from hanafuda_agents.solver.solve import solve
 from hanafuda_agents.tournament.arena import MAX_WORKERS, count_cores
 from hanafuda_env import Game, HanafudaError, View
 from hanafuda_env.core.registry import GAMES, find_game
+from hanafuda_env.core.setup import make_setup
 from hanafuda_env.core.spec import GameSpec, MissingPart
 from hanafuda_env.engine import single
 from hanafuda_env.engine.cache import check_writable_cache
@@ -59,6 +61,10 @@ def _play(spec: GameSpec, *agents: str) -> None:
 def _bots(spec: GameSpec) -> None:
     _play(spec, "easy", "hard,simulations=1", "nightmare,nodes=100")
     luck_by_side(hanafuda_agents.self_play("easy", spec.name, rounds=1, matches=1)[0].final())
+    if "tiny" in spec.presets:
+        with tempfile.TemporaryDirectory() as folder:
+            solve(make_setup(spec.name, "tiny"), Path(folder, "solved"), target=1)
+            hanafuda_agents.exploitability(Path(folder, "solved"), spec.name, "tiny")
 
 
 def _champion(spec: GameSpec) -> None:

@@ -85,18 +85,20 @@ class Equilibrium(Agent):
     name = "equilibrium"
 
     def __init__(self, setup: Setup, strategy: Strategy) -> None:
-        self.setup, self.strategy = setup, strategy
+        self.trained_for, self.strategy = setup, strategy
 
     def prepare_for_setup(self, setup: Setup) -> None:
-        if setup is self.setup or (setup.rounds == 1 and setup.rules.plays_like(self.setup.rules)):
+        own = self.trained_for
+        if setup == own:
             return
-        solved, now = self.setup.rules.name, setup.rules.name
-        if setup.rules.plays_like(self.setup.rules):
+        if not setup.rules.plays_like(own.rules):
+            other = "other " * (setup.rules.name == own.rules.name)
+            raise HanafudaError(
+                f"{self.name} is an equilibrium of {own.spec.title} under {own.rules.name} rules, and cannot "
+                f"play {setup.spec.title} under {other}{setup.rules.name} rules."
+            )
+        if setup.rounds > 1:
             raise HanafudaError(f"{self.name} is an equilibrium of one round, not of {setup.rounds:,}.")
-        raise HanafudaError(
-            f"{self.name} is an equilibrium of {self.setup.spec.title} under {solved} rules, and cannot "
-            f"play {setup.spec.title} under {'other ' * (now == solved)}{now} rules."
-        )
 
     def weights_fingerprint(self) -> str:
         return hashlib.blake2b(self.strategy.weights.data, digest_size=6).hexdigest()
@@ -109,8 +111,8 @@ class Equilibrium(Agent):
         if len(known):
             places = places.clip(max=len(known) - 1)
             found[:] = np.where(known[places] == keys, starts[places], -1)
-        out = np.zeros((len(rows), self.setup.spec.num_actions))
-        if not _look_up(states, self.setup.compiled_rules, rows, found, weights, out):
+        out = np.zeros((len(rows), self.trained_for.spec.num_actions))
+        if not _look_up(states, self.trained_for.compiled_rules, rows, found, weights, out):
             raise HanafudaError(f"{self.name} has no strategy for this position: no deal leads to it.")
         out /= out.sum(axis=1, keepdims=True)
         return out
@@ -133,7 +135,7 @@ class Equilibrium(Agent):
     def act_in_matches(self, matches: Matches, rows: Rows) -> Rows:
         """Of the deck it reads only the dealt field and the cards turned so far."""
         self.prepare_for_setup(matches.setup)
-        (hand_size, field_size), decks = self.setup.deal_sizes, matches.states["deck"][rows]
+        (hand_size, field_size), decks = self.trained_for.deal_sizes, matches.states["deck"][rows]
         stock = 2 * hand_size + field_size
         fields = (1 << decks[:, 2 * hand_size : stock].astype(np.int64)).sum(axis=1)
         turned = decks[:, stock:], matches.states["top"][rows] - stock
@@ -142,7 +144,7 @@ class Equilibrium(Agent):
 
 
 def write_equilibrium(path: Path, agent: Equilibrium, figures: Mapping[str, Any]) -> None:
-    setup = agent.setup
+    setup = agent.trained_for
     entries = {
         "game": setup.spec.name,
         "rules": setup.rules.to_dict() | {"rounds": 1},

@@ -14,7 +14,7 @@ from hanafuda_agents.solver.size import check_solvable, estimate_size
 from hanafuda_agents.solver.tree import Tree, build_tree
 from hanafuda_env.core.setup import Setup
 from hanafuda_env.support.errors import HanafudaError, brief
-from hanafuda_env.support.files import check_writable
+from hanafuda_env.support.files import check_writable, is_file
 
 LOOSE_TARGET, TIGHT_TARGET = 1e-4, 1e-6
 MIN_TARGET = 1e-7  # payoffs and strategies are float32
@@ -68,6 +68,8 @@ def solve(setup: Setup, out: Path, target: float | None = None, progress: bool =
         curve = list(run_to(solver, target, progress))
     except KeyboardInterrupt:
         curve, interrupted = [solver.standing()], True
+        if is_file(out):  # it may be the better one
+            out = out.with_stem(f"{out.stem}-unfinished")
     averages = solver.averages
     del solver, tree  # writing takes memory
     agent = Equilibrium(setup, Strategy(keys, starts, np.concatenate(averages)))

@@ -8,6 +8,7 @@ from typing import Any
 
 import hanafuda_agents
 from hanafuda_agents.loading import LATEST, SHIPPED, display_name
+from hanafuda_agents.players.equilibrium import Equilibrium
 from hanafuda_app.web.limits import MAX_CHECKPOINTS
 from hanafuda_app.web.messages import Settings
 from hanafuda_env import Game, HanafudaError, HanafudaNotice
@@ -41,6 +42,21 @@ def _read_folder(folder: Path) -> dict[str, Any]:
     return found
 
 
+def _table(setup: Setup) -> dict[str, Any]:
+    return {
+        "game": setup.spec.name,
+        "players": setup.players,
+        "rules": setup.rules.name,
+        "rounds": setup.rounds,
+    }
+
+
+def _needs(agent: Any) -> dict[str, Any]:
+    """The settings that it is bound to. A network plays under any rules of its game."""
+    own = _table(agent.trained_for)
+    return own if isinstance(agent, Equilibrium) else {key: own[key] for key in ("game", "players")}
+
+
 def _describe(game: str) -> dict[str, Any]:
     spec = find_game(game)
     views = {preset: Game(game, preset, seed=0).view(0) for preset in spec.presets}
@@ -65,9 +81,11 @@ class Catalogue:
 
     def opponents(self, setup: Setup) -> list[str]:
         """The names of the agents that can play this setup."""
-        wanted = setup.spec, setup.players
-        trained = {name: agent.trained_for for name, agent in self.checkpoints.items()}
-        return [*AGENTS, *(name for name, one in trained.items() if (one.spec, one.players) == wanted)]
+        table = _table(setup).items()
+        return [
+            *AGENTS,
+            *(name for name, agent in self.checkpoints.items() if _needs(agent).items() <= table),
+        ]
 
     def check(self, asked: Settings) -> tuple[Settings, Setup]:
         """The settings with every default filled in, and their setup. An unlisted name is refused."""
@@ -85,9 +103,6 @@ class Catalogue:
 
     @functools.cached_property
     def description(self) -> dict[str, Any]:
-        checkpoints = [
-            {"name": name, "game": agent.trained_for.spec.name, "players": agent.trained_for.players}
-            for name, agent in self.checkpoints.items()
-        ]
+        checkpoints = [{"name": name, **_needs(agent)} for name, agent in self.checkpoints.items()]
         games = {game: _describe(game) for game in GAMES}
         return {"cards": [*map(asdict, DECK)], "games": games, "agents": AGENTS, "checkpoints": checkpoints}

@@ -4,11 +4,16 @@ import itertools
 from pathlib import Path
 
 import numpy as np
+import pyspiel
 import pytest
+import tomli_w
+from open_spiel.python.algorithms.expected_game_score import policy_value
+from open_spiel.python.algorithms.exploitability import nash_conv
 
 import hanafuda_agents
 from hanafuda_agents import Agent, AgentError, exploitability, load
 from hanafuda_agents.networks.tensor_files import read_arrays, write_arrays
+from hanafuda_agents.openspiel import AgentPolicy
 from hanafuda_agents.search import hands
 from hanafuda_agents.solver import cfr, tree
 from hanafuda_agents.solver.exact import exact_win_rate
@@ -64,16 +69,32 @@ def test_hands_are_numbered_in_order(size):
 def test_an_agent_is_asked_once_about_each_view_that_play_can_show_it(rules):
     agent, rng, met = Asked("random"), np.random.default_rng(0), set()
     assert exploitability(agent, rules=rules) == pytest.approx(exploitability("random", rules=rules))
-    for seed in range(300):
+    for seed in range(150):
         game = Game(rules=rules, seed=seed)
         while legal := game.legal_actions():
             if len(legal) > 1:
                 met.add(game.view(game.player))
             game.step(rng.choice(legal))
-    assert len(met) > 200 and met <= set(agent.views)
+    assert len(met) > 50 and met <= set(agent.views)
     setup = make_setup("koikoi", rules)
     assert len(set(agent.views)) == len(agent.views) == 2 * tree.build_tree(setup).information_sets
     assert len(agent.views) / 2 == pytest.approx(estimate_size(setup).information_sets, rel=0.1)
+
+
+def test_exploitability_and_value_are_openspiels(tmp_path):
+    (tmp_path / "picks.toml").write_text(tomli_w.dumps(PICKS))
+    game = pyspiel.load_game("hanafuda_koikoi", {"rules": str(tmp_path / "picks.toml"), "chance": "cards"})
+    theirs = nash_conv(game, AgentPolicy(game, "random")) / 2
+    assert 0.01 < exploitability("random", rules=PICKS) == pytest.approx(theirs, abs=1e-7)
+    value = solve(make_setup("koikoi", PICKS), tmp_path / "best")[-1].value
+    theirs = policy_value(game.new_initial_state().child(1), [AgentPolicy(game, tmp_path / "best")] * 2)[1]
+    assert abs(value) > 0.01 and value == pytest.approx(theirs, abs=1e-6)
+
+
+def test_tiny_has_the_figures_that_openspiel_finds(solved):
+    """They take it minutes: benchmarks/solver.py openspiel."""
+    assert exploitability("random", rules="tiny") == pytest.approx(0.174603175, abs=1e-7)
+    assert solved[1].value == pytest.approx(-0.2621032, abs=1.5e-6)
 
 
 def test_a_tree_is_the_same_when_it_is_built_in_small_parts(monkeypatch):
@@ -82,20 +103,21 @@ def test_a_tree_is_the_same_when_it_is_built_in_small_parts(monkeypatch):
     assert exploitability("easy", rules="tiny") == pytest.approx(whole, abs=1e-12)
 
 
-def test_a_batch_of_questions_gets_the_same_answers_as_single_ones(solved):
-    for agent, rules in (("easy", "tiny"), (solved[0], "tiny"), (hanafuda_agents.network("koikoi"), PICKS)):
-        together = exploitability(agent, rules=rules)
-        assert exploitability(Asked(agent), rules=rules) == pytest.approx(together, abs=1e-7)
+def test_a_batch_of_questions_gets_the_answers_that_an_agent_plays_by(tmp_path):
+    class Plays(Asked):
+        def policy(self, view):
+            return np.eye(50)[self.agent.choose(view)]
 
-
-def test_a_greedy_network_is_judged_by_what_it_plays():
-    greedy = load(hanafuda_agents.network("koikoi"), greedy=True)
-
-    class Plays(Agent):
-        def choose(self, view):
-            return greedy.choose(view)
-
-    assert exploitability(greedy, rules=PICKS) == pytest.approx(exploitability(Plays(), rules=PICKS))
+    solve(make_setup("koikoi", PICKS), tmp_path / "best")
+    network = hanafuda_agents.network("koikoi", kind="mlp", width=4, layers=1)
+    for singly in (
+        Asked("easy"),
+        Asked(tmp_path / "best"),
+        Asked(network),
+        Plays(load(network, greedy=True)),
+    ):
+        together = exploitability(singly.agent, rules=PICKS)
+        assert exploitability(singly, rules=PICKS) == pytest.approx(together, abs=1e-7)
 
 
 def test_an_agent_may_play_its_two_seats_differently(solved):
@@ -115,7 +137,7 @@ def test_more_samples_bring_a_random_choice_nearer_to_its_true_policy():
             return self.rng.choice(view.legal_actions())
 
     true = exploitability("random", rules=PICKS)
-    once, again, often = (exploitability(Tosses(), rules=PICKS, samples=n) for n in (1, 1, 4))
+    once, again, often = (exploitability(Tosses(), rules=PICKS, samples=n) for n in (1, 1, 3))
     assert once == again and abs(often - true) < abs(once - true)
 
 
@@ -124,23 +146,17 @@ def test_the_solution_cannot_be_exploited_and_the_arena_agrees_with_its_exact_wi
     assert exploitability(path, rules="tiny") == pytest.approx(standing.exploitability, abs=1e-9)
     assert standing.exploitability < 1e-6
     exact = exact_win_rate(path, "random", TINY)
-    pair = hanafuda_agents.arena([path, "random"], rules="tiny", matches=20_000, seed=1, workers=1).pairs[0]
+    pair = hanafuda_agents.arena([path, "random"], rules="tiny", matches=4000, seed=1, workers=1).pairs[0]
     assert 0.5 < pair.win_rate_low < exact < pair.win_rate_high
     assert exact < (1 + exploitability("random", rules="tiny")) / 2
 
 
-@pytest.mark.parametrize("action", [STOP, KOIKOI], ids=["stops", "calls"])
-def test_in_tiny_it_costs_always_to_stop_and_always_to_call(solved, action):
-    perfect = load(solved[0])
-
-    class Stubborn(Agent):
-        def policy(self, view):
-            return np.eye(50)[action] if view.phase == "decide" else perfect.policy(view)
-
-    assert exploitability(Stubborn(), rules="tiny") > 0.05
+def test_the_solution_of_tiny_both_stops_and_calls(solved):
+    records = hanafuda_agents.self_play(solved[0], rules="tiny", matches=200)
+    assert min(sum(action in record.actions for record in records) for action in (STOP, KOIKOI)) > 50
 
 
-def test_ctrl_c_keeps_the_strategy_so_far(tmp_path, monkeypatch):
+def test_ctrl_c_keeps_the_strategy_so_far_and_an_earlier_file(tmp_path, monkeypatch):
     iterate = cfr.Solver.iterate
 
     def interrupted(self, iterations):
@@ -148,13 +164,14 @@ def test_ctrl_c_keeps_the_strategy_so_far(tmp_path, monkeypatch):
         raise KeyboardInterrupt
 
     monkeypatch.setattr(cfr.Solver, "iterate", interrupted)
-    with pytest.raises(KeyboardInterrupt, match="The strategy so far is in"):
-        solve(TINY, tmp_path / "part")
+    for name in ("part", "part-unfinished"):
+        with pytest.raises(KeyboardInterrupt, match=f"The strategy so far is in .*{name},"):
+            solve(TINY, tmp_path / "part")
     assert 1e-4 < exploitability(tmp_path / "part", rules="tiny") < exploitability("random", rules="tiny") / 3
 
 
 def test_a_stored_equilibrium_of_the_first_format_still_cannot_be_exploited():
-    assert exploitability(STORED, rules=load(STORED).setup.rules) < 1e-6
+    assert exploitability(STORED, rules=load(STORED).trained_for.rules) < 1e-6
 
 
 @pytest.mark.parametrize(

@@ -17,6 +17,7 @@ from hanafuda_app.web.security import read_origin
 from hanafuda_app.web.serving import serve
 from hanafuda_app.web.store import Store
 from hanafuda_env import HanafudaError, HanafudaNotice
+from hanafuda_env.core.setup import make_setup
 from tests.app.web.support import alone, mover_of, together
 from tests.support import DATA
 
@@ -67,6 +68,13 @@ def test_files_and_runs_are_offered_and_a_damaged_one_is_named(checkpoints, tmp_
     (tmp_path / "cut.safetensors").write_bytes(b"cut")
     with pytest.warns(HanafudaNotice, match="cut.safetensors"):
         assert list(Catalogue(tmp_path).checkpoints) == ["checkpoint:mine", "checkpoint:run"]
+
+
+def test_an_equilibrium_is_offered_only_under_its_own_rules_and_rounds(tmp_path):
+    shutil.copy(DATA / "equilibrium-v1.safetensors", tmp_path / "best.safetensors")
+    catalogue = Catalogue(tmp_path)
+    setups = make_setup(rules="tiny"), make_setup(rules="tiny", rounds=3), make_setup(rounds=1)
+    assert ["checkpoint:best" in catalogue.opponents(setup) for setup in setups] == [True, False, False]
 
 
 def test_a_database_of_format_1_opens_whole(tmp_path):

@@ -5,9 +5,10 @@ import pytest
 import torch
 
 import hanafuda_agents
-from hanafuda_env import Game
+from hanafuda_env import Game, HanafudaError
 from hanafuda_training.config.loading import load_config
 from hanafuda_training.learners.ppo import PPOLearner
+from hanafuda_training.run.result import Results
 from tests.training.support import TINY, UPDATE, curves, train, weights
 
 
@@ -33,6 +34,24 @@ def test_a_run_leaves_a_trained_checkpoint_and_its_results(run):
     results = json.loads((run.folder / "results.json").read_text())
     assert results["steps"] == run.steps == TINY["steps"]
     assert [(pair["b"], pair["win_rate"]) for pair in results["pairs"]] == [("easy", run.pairs[0].win_rate)]
+
+
+def test_a_run_on_a_small_game_charts_its_exact_exploitability(run, tmp_path):
+    charted = train(tmp_path, {"rules": "tiny", "rounds": 1, "evaluation.exploitability": True})
+    (first, early), (last, late) = curves(tmp_path)["charts/exploitability"]
+    exact = hanafuda_agents.exploitability(charted.checkpoint, rules="tiny")
+    assert (first, last) == (4 * UPDATE, 8 * UPDATE) and early != late == pytest.approx(exact)
+    assert (
+        charted.exploitability
+        == Results.read(tmp_path / "results.json").exploitability
+        == pytest.approx(exact)
+    )
+    assert run.exploitability is None and "charts/exploitability" not in curves(run.folder)
+
+
+def test_a_chart_of_exploitability_is_refused_for_a_big_game():
+    with pytest.raises(HanafudaError, match=r"evaluation\.exploitability: .* too big"):
+        load_config("tiny", {"rules": "classic"})
 
 
 def test_tensorboard_has_losses_entropy_speed_the_koikoi_rate_and_win_rates(run):

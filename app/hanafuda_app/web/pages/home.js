@@ -21,7 +21,7 @@ function offerSettings(changed, wanted = {}) {
   setOptions(own.players, players, wanted.players ?? (changed === own.game ? players[0] : undefined));
   const usual = changed === own.game || changed === own.rules ? game.presets[own.rules.value].rounds : undefined;
   setOptions(own.rounds, ROUNDS, wanted.rounds ?? usual);
-  const fitting = offer.checkpoints.filter((one) => one.game === own.game.value && one.players === Number(own.players.value));
+  const fitting = offer.checkpoints.filter(({ name, ...needs }) => Object.entries(needs).every(([key, value]) => String(value) === own[key].value));
   const trained = fitting.map(({ name }) => [name, `${agentName(name)} (checkpoint)`]);
   setOptions(own.opponent, [...offer.agents.map((name) => [name, LEVELS[name] ?? name]), ...trained], wanted.opponent);
   $("#primer").textContent = game.primer;
