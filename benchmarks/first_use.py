@@ -1,25 +1,18 @@
-"""Compiling and starting, beside release b7d90cb in one run; and one cache shared by processes that die.
+"""Compiling and starting, beside release b7d90cb in one run; and one cache shared by processes that die."""
 
-It takes that release from the clone's git history.
-"""
-
-import os
 import random
 import resource
-import shutil
 import statistics
-import subprocess
-import sys
 import tempfile
 import time
 from collections.abc import Iterator
 from pathlib import Path
 
 from bars import Bar, report_parts
+from earlier import RELEASE, ROOT, start, unpack
 
 from hanafuda_env.core.registry import GAMES
 
-ROOT, RELEASE = Path(__file__).parents[1], "b7d90cb"
 REPEATS, PROCESSES, KILLED = 5, 8, 4
 
 EVERY_AGENT = """
@@ -40,16 +33,6 @@ for setup in SETUPS:
     if setup["game"] in sys.argv[1:]:
         check(setup)
 """
-
-
-def start(tree: Path, cache: Path, *arguments: str) -> subprocess.Popen[str]:
-    path = os.pathsep.join(str(tree / folder) for folder in (".", "agents", "training", "app"))
-    environment = os.environ | {"PYTHONPATH": path, "NUMBA_CACHE_DIR": str(cache), "PYTHONUNBUFFERED": "1"}
-    environment.pop("PYTHONDONTWRITEBYTECODE", None)
-    command, pipe = [sys.executable, *arguments], subprocess.PIPE
-    return subprocess.Popen(
-        command, cwd=tree, env=environment, text=True, stdin=pipe, stdout=pipe, stderr=pipe
-    )
 
 
 def cpu_seconds(tree: Path, cache: Path, code: str) -> float:
@@ -75,9 +58,7 @@ def seconds_to_prompt(tree: Path, cache: Path) -> float:
 
 def beside_the_release(_: Path) -> Iterator[Bar]:
     with tempfile.TemporaryDirectory() as folder:
-        archive, release, cache = Path(folder, "release.tar"), Path(folder, "release"), Path(folder, "cache")
-        subprocess.run(["git", "archive", "--output", archive, RELEASE], cwd=ROOT, check=True)
-        shutil.unpack_archive(archive, release)
+        release, cache = unpack(RELEASE, Path(folder)), Path(folder, "cache")
 
         old, new = (cpu_seconds(tree, cache, EVERY_AGENT) for tree in (release, ROOT))
         yield Bar("Koi-Koi and its agents from an empty cache, CPU s", new, note=f"{RELEASE}: {old:.1f}")
