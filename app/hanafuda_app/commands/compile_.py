@@ -11,7 +11,7 @@ def compile_(
     ] = None,
     workers: Annotated[int | None, Option(metavar="N", help="Processes; by default one a core.")] = None,
 ) -> None:
-    """Compile games with their agents and learners, so that no later use waits."""
+    """Compile games, agents and learners, so that no later use waits."""
     from hanafuda_app.commands.common.exit_status import exit_on_error
     from hanafuda_app.precompiling import compile_games
 

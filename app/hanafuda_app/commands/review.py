@@ -19,7 +19,7 @@ def review(
     ] = "master",
     as_json: Annotated[bool, Option("--json", help="Print one JSON object instead of tables.")] = False,
 ) -> None:
-    """Tell what each move of a recorded match cost, and how much was luck."""
+    """Tell what a match's moves cost, and how much of it was luck."""
     from hanafuda_agents.analysis.advice import Adviser
     from hanafuda_agents.analysis.match_luck import match_luck
     from hanafuda_agents.analysis.review import review as review_record

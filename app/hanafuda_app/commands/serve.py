@@ -19,7 +19,7 @@ def serve(
         list[str] | None, Option(metavar="URL", help="A name that it is reached by, such as a proxy's.")
     ] = None,
 ) -> None:
-    """Serve the table in the browser, for play against agents and people."""
+    """Serve a browser table, for play against agents and people."""
     from hanafuda_app.commands.common.exit_status import exit_on_error
     from hanafuda_app.web import serving
 
