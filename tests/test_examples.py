@@ -73,6 +73,10 @@ assert set(people.match) == {0} and 0 < people.agree.mean() < 1
 assert len(effects) == len(MEASURES) * len(AGENTS) * (len(RULES) - 1)
 assert "hanami" not in set(played["easy", "no viewing yaku"].winning_yaku.explode())
 """,
+    "exploitability": """
+assert all(0.001 < run.exploitability < 0.3 for run in runs.values()) and cfr.exploitability.min() < 1e-6
+assert (found.low < found.exact).all()
+""",
     "training": """
 assert run.checkpoint.exists() and moves.forecast.between(0, 1).all()
 while not game.is_over:
