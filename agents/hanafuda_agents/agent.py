@@ -132,6 +132,10 @@ class Agent:
             )
         return position
 
+    def read_only_parts(self) -> tuple[object, ...]:
+        """Large attributes that play never changes, so that the arena's copies of it can share them."""
+        return ()
+
     def draw_internal_seed(self) -> int:
         """A seed for this package's own random choices, which leaves `rng` as it is."""
         return int(self._own_rng.bit_generator.random_raw())

@@ -12,6 +12,7 @@ from typing import Any
 
 from hanafuda_env.support.errors import HanafudaError
 
+WORKER_FAILED = "A worker process died, or could not rebuild an agent. Use one worker to see the cause."
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 
 
@@ -53,8 +54,6 @@ def worker_pool(workers: int) -> Iterator[Callable[..., Future[Any]]]:
             pool.submit(int)  # the first job starts every process
         yield pool.submit
     except loky.BrokenProcessPool as error:
-        raise HanafudaError(
-            "A worker process died, or could not rebuild an agent. Use one worker to see the cause."
-        ) from error
+        raise HanafudaError(WORKER_FAILED) from error
     finally:
         pool.shutdown(kill_workers=True)

@@ -100,6 +100,9 @@ class Equilibrium(Agent):
         if setup.rounds > 1:
             raise HanafudaError(f"{self.name} is an equilibrium of one round, not of {setup.rounds:,}.")
 
+    def read_only_parts(self) -> tuple[object, ...]:
+        return (self.strategy,)
+
     def weights_fingerprint(self) -> str:
         return hashlib.blake2b(self.strategy.weights.data, digest_size=6).hexdigest()
 

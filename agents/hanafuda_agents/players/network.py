@@ -37,6 +37,9 @@ class NetworkAgent(PolicyAgent):
             digest.update(tensor.cpu().double().numpy().tobytes())
         return digest.hexdigest()
 
+    def read_only_parts(self) -> tuple[object, ...]:
+        return (self.network,) if is_built_in(self.network) else ()
+
     def prepare_for_setup(self, setup: Setup) -> None:
         trained = self._trained_for
         if trained is None or setup is self._accepted or setup == self._accepted:

@@ -30,6 +30,9 @@ class SearchAgent(Agent):
     def weights_fingerprint(self) -> str:
         return self.guide.weights_fingerprint()
 
+    def read_only_parts(self) -> tuple[object, ...]:
+        return self.guide.read_only_parts()
+
     def prepare_for_setup(self, setup: Setup) -> None:
         self.guide.prepare_for_setup(setup)
 

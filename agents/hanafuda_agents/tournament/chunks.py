@@ -122,7 +122,8 @@ def _seats_by_copy(agent: Agent, own: NDArray[np.bool_], per_deal: int) -> list[
 
 
 def _ready_copy(agent: Agent, setup: Setup, seed: int, in_place: bool) -> Agent:
-    agent = agent if in_place else copy.deepcopy(agent)
+    if not in_place:
+        agent = copy.deepcopy(agent, {id(part): part for part in agent.read_only_parts()})
     with blaming(agent, passing=AgentError):
         agent.reseed(seed)
     agent.prepare_for_setup(setup)

@@ -241,3 +241,10 @@ def test_an_equilibrium_of_a_later_format_is_refused(solved, tmp_path):
     write_arrays(tmp_path / "later", "equilibrium", 2, *read_arrays(solved[0], "equilibrium", 1))
     with pytest.raises(HanafudaError, match="format version 2"):
         load(tmp_path / "later")
+
+
+def test_the_arena_does_not_copy_an_equilibrium_for_each_chunk(monkeypatch):
+    agent, strategies = load(STORED), []
+    monkeypatch.setattr(type(agent), "reseed", lambda copy, seed: strategies.append(copy.strategy))
+    hanafuda_agents.arena([agent, "random"], rules=agent.trained_for.rules, matches=64, workers=1)
+    assert [one is agent.strategy for one in strategies] == [True, True]
