@@ -16,7 +16,8 @@ from bars import Bar, report_parts
 from scipy.stats import binom
 
 import hanafuda_agents
-from hanafuda_agents.luck.adjustment import ValueFunction, luck_by_side
+from hanafuda_agents.luck.adjustment import luck_by_side
+from hanafuda_agents.luck.value_function import ValueFunction
 from hanafuda_agents.solver.exact import exact_win_rate
 from hanafuda_agents.tournament.ratings import ratings
 from hanafuda_agents.tournament.rows import Pair

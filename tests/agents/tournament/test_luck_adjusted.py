@@ -7,7 +7,8 @@ import numpy as np
 import pytest
 
 from hanafuda_agents import arena
-from hanafuda_agents.luck.adjustment import ValueFunction, luck_by_side
+from hanafuda_agents.luck.adjustment import luck_by_side
+from hanafuda_agents.luck.value_function import ValueFunction
 from hanafuda_agents.solver.exact import exact_win_rate
 from hanafuda_agents.tournament.statistics import adjusted_interval
 from hanafuda_env import read_records

@@ -138,10 +138,9 @@ class Sweep:
             text_of(f"Failed: {one.cell}{'' if one.seed is None else f', seed {one.seed}'}. {one.error}")
             for one in self.failures
         ]
-        tables: list[Table | Text] = [table, Text()] * bool(self.means) + [
-            self._differences(),
-            Text(),
-        ] * bool(self.head_to_head)
+        tables: list[Table | Text] = [table, Text()] if self.means else []
+        if self.head_to_head:
+            tables += [self._differences(), Text()]
         return Group(*tables, *failures)
 
     def _differences(self) -> Table:
