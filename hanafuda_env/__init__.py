@@ -12,6 +12,7 @@ from hanafuda_env.core.rules import Rules, rules
 from hanafuda_env.core.setup import layout, yaku
 from hanafuda_env.core.view import View
 from hanafuda_env.data.dataframes import decision_table, round_table
+from hanafuda_env.envs import worlds as _worlds  # noqa: F401 (it serves View.worlds)
 from hanafuda_env.envs.aec import env
 from hanafuda_env.envs.batch import vector
 from hanafuda_env.envs.matches import Step

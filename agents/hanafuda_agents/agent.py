@@ -3,7 +3,7 @@
 import contextlib
 import functools
 import random
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 import numpy as np
@@ -15,6 +15,7 @@ from hanafuda_env.core.game import illegal_action
 from hanafuda_env.core.setup import Setup
 from hanafuda_env.envs.batch import Batch
 from hanafuda_env.envs.matches import Matches, Rows
+from hanafuda_env.envs.worlds import Worlds
 from hanafuda_env.support.errors import as_integer, brief
 from hanafuda_env.support.seeds import derive_seed, resolve_seed
 
@@ -79,11 +80,28 @@ class Agent:
             raise HanafudaError(f"act() takes a Game, not {brief(game)}; choose() takes a view.")
         return self.choose(self.visible_position(game))
 
-    def act_batch(self, batch: Batch) -> NDArray[np.int64]:
-        """One action for each environment of a self-play batch."""
-        if not isinstance(batch, Batch):
-            raise HanafudaError(f"act_batch() takes what hanafuda_env.vector makes, not {brief(batch)}.")
-        return self.act_in_matches(batch.matches, batch.matches.rows)
+    def act_batch(self, batch: Batch | Worlds) -> NDArray[np.int64]:
+        """One action for each environment of a self-play batch, or for each world; 0 where one is over."""
+        if isinstance(batch, Batch):
+            return self.act_in_matches(batch.matches, batch.matches.rows)
+        if not isinstance(batch, Worlds):
+            raise HanafudaError(
+                f"act_batch() takes what hanafuda_env.vector makes, or a view's worlds, not {brief(batch)}."
+            )
+        actions, rows = np.zeros(len(batch), np.int64), np.flatnonzero(~batch.is_over)
+        if len(rows):
+            actions[rows] = self.act_in_matches(batch.matches, rows)
+        return actions
+
+    def values(self, positions: View | Game | Iterable[View | Game] | Worlds) -> NDArray[np.float64]:
+        """Each seat's chance of winning the match, judged by what the mover knows.
+
+        It is [seats] for one view, and [N, seats] for several views or for worlds.
+        """
+        raise HanafudaError(
+            f"{self.name} has no values. The champion has, and so has a checkpoint that learnt to foretell "
+            'the win: by td or bc, or by ppo or mmd with a plain reward = "win".'
+        )
 
     def policy(self, view: View | Game) -> NDArray[np.float64]:
         """A probability for each action; by default all of it on the action that `choose` gives."""

@@ -42,6 +42,8 @@ def _environments(spec: GameSpec) -> None:
                 spec.narrator.outcome(view, action, [""] * view.players)
         env.last()
         env.step(view.legal_actions()[-1])
+    worlds = opening.worlds(2, 0)
+    worlds.step(worlds.action_mask().argmax(axis=1))
     for version in (0, 1) if spec.codebook else (0,):
         batch = hanafuda_env.vector(spec.name, 2, version=version, seed=0)
         batch.reset()
@@ -69,6 +71,7 @@ def _bots(spec: GameSpec) -> None:
 
 def _champion(spec: GameSpec) -> None:
     _play(spec, "champion", "master,simulations=8")
+    hanafuda_agents.load("champion").values(Game(spec.name, players=max(spec.players), seed=0))
 
 
 def _learners(spec: GameSpec) -> None:

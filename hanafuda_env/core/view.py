@@ -1,6 +1,6 @@
 """A seat's view: a snapshot of what it may know, and nothing else."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -17,6 +17,9 @@ from hanafuda_env.support.seeds import resolve_seed
 
 if TYPE_CHECKING:
     from hanafuda_env.core.game import Game
+
+# What makes "worlds". envs/ fills this in, since it stands above this package.
+SAMPLERS: dict[str, Callable[["View", int, int | None], Any]] = {}
 
 
 class View(Position):
@@ -156,6 +159,10 @@ class View(Position):
         states = self._states.copy()
         single.resample(states, self._setup.compiled_rules, self._seat, np.uint64(resolve_seed(seed)))
         return Game.from_states(self._setup, states, self._events)
+
+    def worlds(self, n: int, seed: int | None = None) -> Any:
+        """`n` such games as one batch, which can be selected from, copied, stepped and observed."""
+        return SAMPLERS["worlds"](self, n, seed)
 
     def __repr__(self) -> str:
         return f"<View of {self.name} from seat {self._seat}: round {self.round}, phase {self.phase}>"

@@ -22,6 +22,20 @@ def start(states: Array, rules: Array, rows: Array, seeds: Array) -> None:
 
 
 @kernel
+def resample(states: Array, rules: Array, seat: int, seed: Any) -> None:
+    """Turn copies of a seat's concealed state into worlds that fit it."""
+    for row in range(len(states)):
+        states[row].rng = stream(seed, row)
+        interface.resample(states[row], rules[0], seat)
+
+
+@kernel
+def write_masks(states: Array, rules: Array, masks: Array) -> None:
+    for row in range(len(states)):
+        write_mask(interface.legal(states[row], rules[0]), masks[row])
+
+
+@kernel
 def are_legal(states: Array, rules: Array, rows: Array, actions: Array, legal: Array) -> None:
     for line in range(len(rows)):
         legal[line] = match.is_legal(states[rows[line]], rules[0], actions[line])

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -74,6 +74,9 @@ class Matches:
     `rows` arguments come from this project's own code, and are not checked.
     """
 
+    have_records = True  # `moves` go back to each match's start
+    row_name = "Environment"
+
     def __init__(self, setup: Setup, seeds: Sequence[int]) -> None:
         self.setup = setup
         self.states = setup.new_states(len(seeds))
@@ -90,9 +93,9 @@ class Matches:
         vars(self).update(state)
         self.states = self.setup.states_from_bytes(state["states"])
 
-    def part(self, rows: Rows) -> "Matches":
+    def part(self, rows: Rows) -> Self:
         """A copy of some of the matches."""
-        part = Matches.__new__(Matches)
+        part = type(self).__new__(type(self))
         own = {"states": self.states[rows], "moves": self.moves[rows], "lengths": self.lengths[rows]}
         vars(part).update(own, setup=self.setup, rows=np.arange(len(rows)), _games={})
         return part
@@ -119,7 +122,7 @@ class Matches:
         if not legal.all():
             line = legal.argmin()
             error = illegal_action(self.setup, actions[line], self.game(rows[line]).legal_actions())
-            raise HanafudaError(f"Environment {rows[line]}: {error}")
+            raise HanafudaError(f"{self.row_name} {rows[line]}: {error}")
 
     def run(self, rows: Rows, actions: Rows, for_win: bool, self_play: bool, out: tuple[Any, ...]) -> None:
         """Play checked actions into a Step's arrays. Call `make_room` first."""

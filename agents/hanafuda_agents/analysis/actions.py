@@ -7,11 +7,14 @@ import numpy as np
 from hanafuda_agents.agent import Agent, AgentError, blaming
 from hanafuda_agents.analysis.advice import DEFAULT_ADVISER, Adviser
 from hanafuda_agents.loading import load
+from hanafuda_agents.players.policy import PolicyAgent
 from hanafuda_env import Game, View, card_name
 from hanafuda_env.support.errors import from_extra
 
 if TYPE_CHECKING:
     import pandas
+
+VALUE_WORLDS = 1000
 
 
 def _probabilities(agent: Agent, position: View | Game) -> Any:
@@ -30,6 +33,17 @@ def _outcome(view: View, action: int) -> str:
     return "".join(words)
 
 
+def _chances_by_values(agent: PolicyAgent, view: View, seed: int) -> dict[int, float]:
+    """The agent plays on to the seat's next decision, since no other's value knows the seat's hand."""
+    legal = view.legal_actions()
+    worlds = view.worlds(VALUE_WORLDS, seed)[np.arange(VALUE_WORLDS).repeat(len(legal))]
+    worlds.step(np.tile(legal, VALUE_WORLDS))
+    while (others := ~worlds.is_over & (worlds.player != view.seat)).any():
+        worlds.step(agent.act_batch(worlds[others]), where=others)
+    chances = agent.values(worlds)[:, view.seat].reshape(VALUE_WORLDS, -1).mean(axis=0)
+    return dict(zip(legal, chances.tolist(), strict=True))
+
+
 def analyse(position: View | Game, agent: Any = DEFAULT_ADVISER) -> "pandas.DataFrame":
     """A row for each legal action, the best first: what it does, and what the agent thinks of it.
 
@@ -42,8 +56,11 @@ def analyse(position: View | Game, agent: Any = DEFAULT_ADVISER) -> "pandas.Data
     view = given if isinstance(given, View) else given.view(given.player)
     legal, seed = view.legal_actions(), judge.draw_internal_seed()
     chances: dict[int, float] = {}
+    order = ["chance", "probability"]
     if callable(getattr(judge, "chances", None)):
         chances = Adviser(judge, seed).advise(view).chances
+    elif isinstance(judge, PolicyAgent) and judge.has_values:
+        chances, order = _chances_by_values(judge, view, seed), ["probability", "chance"]
     judge.reseed(seed)
     frame = pandas.DataFrame(
         {
@@ -54,4 +71,4 @@ def analyse(position: View | Game, agent: Any = DEFAULT_ADVISER) -> "pandas.Data
         },
         index=pandas.Index(legal, name="action"),
     )
-    return frame.sort_values(["chance", "probability"], ascending=False)
+    return frame.sort_values(order, ascending=False)

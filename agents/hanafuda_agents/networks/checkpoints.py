@@ -41,6 +41,14 @@ class Checkpoint:
     setup: Setup
     version: int
     greedy: bool
+    learnt_win_value: bool
+
+
+def _learnt_win_value(info: Mapping[str, Any]) -> bool:
+    """A checkpoint that does not say is judged by its learner and its reward."""
+    learner = info.get("learner", "ppo")
+    likely = learner == "bc" or (learner in ("ppo", "mmd") and info.get("reward") == "win")
+    return info.get("win_value", likely) is True
 
 
 def _are_finite(network: nn.Module, weights: Mapping[str, Tensor]) -> bool:
@@ -141,4 +149,6 @@ def read_checkpoint(path: Path, make: Callable[[dict[str, Any]], nn.Module] | No
             network = build_network(setup, header.observation_version, header.network)
     load_weights(network, weights, path)
     check_forward(network)
-    return Checkpoint(network, setup, header.observation_version, header.greedy)
+    return Checkpoint(
+        network, setup, header.observation_version, header.greedy, _learnt_win_value(header.info)
+    )

@@ -137,6 +137,8 @@ class Equilibrium(Agent):
 
     def act_in_matches(self, matches: Matches, rows: Rows) -> Rows:
         """Of the deck it reads only the dealt field and the cards turned so far."""
+        if not matches.have_records:
+            return super().act_in_matches(matches, rows)
         self.prepare_for_setup(matches.setup)
         (hand_size, field_size), decks = self.trained_for.deal_sizes, matches.states["deck"][rows]
         stock = 2 * hand_size + field_size

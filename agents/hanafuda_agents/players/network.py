@@ -65,7 +65,7 @@ class NetworkAgent(PolicyAgent):
             if was_training:
                 self.network.eval()
             with torch.no_grad():
-                logits, value = self.network(
+                logits, value, *_ = self.network(
                     torch.from_numpy(observation).to(device), torch.tensor(mask, device=device)
                 )
             return np.where(mask, logits.cpu().double().numpy().reshape(mask.shape), -np.inf), value
@@ -124,5 +124,5 @@ def from_checkpoint(path: Path, greedy: bool | None = None, network: Any = None)
     checkpoint = read_checkpoint(path, None if network is None else functools.partial(users_network, network))
     greedy = checkpoint.greedy if greedy is None else greedy
     agent = NetworkAgent(checkpoint.network.eval(), greedy, checkpoint.version, checkpoint.setup)
-    agent.name = str(path)
+    agent.name, agent.learnt_win_value = str(path), checkpoint.learnt_win_value
     return agent

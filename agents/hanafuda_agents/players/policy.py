@@ -1,6 +1,6 @@
 """What the agents have in common that play by a network's policy. It does not import torch."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import numpy as np
@@ -8,10 +8,12 @@ from numpy.typing import NDArray
 
 from hanafuda_agents.agent import Agent, AgentError
 from hanafuda_agents.search.evaluator import policies
+from hanafuda_agents.search.win_chances import win_chances
 from hanafuda_env import Game, View
 from hanafuda_env.core.setup import Setup
 from hanafuda_env.envs.matches import Matches, Rows, States
-from hanafuda_env.support.errors import flag
+from hanafuda_env.envs.worlds import Worlds
+from hanafuda_env.support.errors import HanafudaError, flag
 
 
 def sample_actions(probabilities: NDArray[np.floating[Any]], draws: NDArray[np.float64]) -> Rows:
@@ -25,6 +27,7 @@ class PolicyAgent(Agent):
     """It samples from its network's policy. It is also the Evaluator of a search that the network guides."""
 
     network: Any  # a torch module
+    learnt_win_value = False  # its value is the mover's expected reward under reward="win"
 
     def __init__(self, greedy: bool, version: int, trained_for: Setup | None) -> None:
         self.greedy = flag("greedy", greedy)
@@ -48,6 +51,10 @@ class PolicyAgent(Agent):
     def forecasts_rounds(self) -> bool:
         raise NotImplementedError
 
+    @property
+    def has_values(self) -> bool:
+        return self.learnt_win_value or self.forecasts_rounds
+
     def equity_table(self, setup: Setup) -> Any:
         raise NotImplementedError
 
@@ -69,6 +76,31 @@ class PolicyAgent(Agent):
         probabilities = np.asarray(first_row, np.float64)
         return np.asarray(probabilities / probabilities.sum())
 
+    def values(self, positions: View | Game | Iterable[View | Game] | Worlds) -> NDArray[np.float64]:
+        if not self.has_values:
+            return super().values(positions)
+        if isinstance(positions, Worlds):
+            setup, states = positions.matches.setup, positions.matches.states
+        elif isinstance(positions, Iterable):
+            setup, states = self._joined(list(positions))
+        else:
+            return np.asarray(self.values([positions])[0])
+        self.prepare_for_setup(setup)
+        return win_chances(self, setup, states)
+
+    def _joined(self, positions: list[Any]) -> tuple[Setup, States]:
+        views = [
+            one if isinstance(one, Game | View) and one.is_over else self.visible_position(one)
+            for one in positions
+        ]
+        if not views or any(view.setup != views[0].setup for view in views):
+            raise HanafudaError(
+                "values() takes one or more views, of the same game, rules, players and rounds."
+            )
+        return views[0].setup, views[0].setup.states_from_bytes(
+            b"".join(view.states.tobytes() for view in views)
+        )
+
     def choose(self, view: View) -> int:
         return int(self._pick(self.policy(view)[None])[0])
 
@@ -79,4 +111,5 @@ class PolicyAgent(Agent):
         except AgentError as error:
             # One match at a time, to raise with the record of the one at fault.
             super().act_in_matches(matches, rows)
-            raise AgentError(str(error), matches.game(rows[0]).record()) from error
+            record = matches.game(rows[0]).record() if matches.have_records else None
+            raise AgentError(str(error), record) from error

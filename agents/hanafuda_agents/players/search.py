@@ -45,6 +45,10 @@ class SearchAgent(Agent):
     def choose(self, view: View | Game) -> int:
         return self._search(view, False).action
 
+    def values(self, positions: Any) -> NDArray[np.float64]:
+        """Its network's, without search."""
+        return self.guide.values(positions)
+
     def chances(self, view: View | Game) -> NDArray[np.float64]:
         """The mover's estimated chance of winning the match after each action; NaN where illegal."""
         return self._search(view, True).chances

@@ -37,8 +37,15 @@ def test_every_agent_judges_a_position_that_was_set_up(agent):
         table = analyse(view, agent)
         assert sorted(table.index) == view.legal_actions()
         assert table.probability.sum() == pytest.approx(1)
-        assert table.chance.between(0, 1).all() if agent == SEARCH else table.chance.isna().all()
+        assert (
+            table.chance.between(0, 1).all() if agent in (SEARCH, "champion") else table.chance.isna().all()
+        )
         pd.testing.assert_frame_equal(analyse(view, agent), table)
+
+
+def test_a_network_without_search_takes_its_chances_from_its_values():
+    ahead, behind = analyse(last_decision((0, 4)), "champion"), analyse(last_decision((0, 9)), "champion")
+    assert ahead.chance[STOP] == 1 > ahead.chance.min() and behind.chance[STOP] == 0 < behind.chance.max()
 
 
 def test_the_best_action_comes_first_with_its_name_and_outcome():
