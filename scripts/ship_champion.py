@@ -5,8 +5,8 @@ The table of codes is stored as float16, which halves the file.
 
 import argparse
 
-from hanafuda_agents.loading import LATEST
 from hanafuda_agents.networks.checkpoints import read_checkpoint
+from hanafuda_agents.networks.run_checkpoints import LATEST
 from hanafuda_agents.networks.tensor_files import CHECKPOINT_FORMAT, read_tensors, write_tensors
 from hanafuda_agents.players.champion import FOLDER
 from hanafuda_app.commands.common.exit_status import exit_on_error

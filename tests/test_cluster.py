@@ -123,7 +123,11 @@ def test_td_learns_the_same_weights_as_on_one_machine(joined, tmp_path):
     assert there.checkpoint.read_bytes() == train(tmp_path / "here", config=TD).checkpoint.read_bytes()
 
 
-@pytest.mark.parametrize("overrides", [{"ppo.critic": "state"}, {"opponent": "easy"}], ids=["critic", "easy"])
+@pytest.mark.parametrize(
+    "overrides",
+    [{"ppo.critic": "state"}, {"opponent": "easy"}, {"opponents": ["self", "easy"]}],
+    ids=["critic", "easy", "league"],
+)
 def test_ppo_differs_from_one_machine_only_in_rounding(joined, tmp_path, overrides):
     overrides = overrides | {"steps": 2 * UPDATE, "precision": "float32"}
     there = hanafuda_training.train(TINY, tmp_path / "there", overrides, cluster=joined, progress=False)

@@ -10,6 +10,7 @@ from pathlib import Path, PureWindowsPath
 from typing import Any
 
 from hanafuda_agents.agent import Agent
+from hanafuda_agents.networks.run_checkpoints import LATEST, run_checkpoint
 from hanafuda_agents.networks.tensor_files import holds
 from hanafuda_agents.players import equilibrium
 from hanafuda_agents.players.bots import BOTS
@@ -18,7 +19,6 @@ from hanafuda_env.support.errors import HanafudaError, brief, flag, int_if_whole
 from hanafuda_env.support.files import as_path, is_file
 from hanafuda_env.support.seeds import resolve_seed
 
-LATEST = "latest.safetensors"
 SHIPPED = ("champion", "master")
 
 _SEARCH_OPTIONS = ("search", "simulations")
@@ -65,6 +65,8 @@ def _checkpoint_at(name: str) -> Path | None:
 
 def display_name(name: str) -> str:
     """An agent's name for people: a checkpoint goes by its file's name, and a run's latest by the run's."""
+    if kept := run_checkpoint(name):
+        return kept.short_name
     stem, suffix, options = name.partition(".safetensors")
     if not suffix or options[:1] not in ("", ","):
         return name

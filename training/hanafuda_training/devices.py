@@ -1,5 +1,7 @@
 """Where a network trains, and in what precision."""
 
+from typing import Any
+
 import torch
 from torch import Tensor, nn
 
@@ -42,12 +44,18 @@ def choose_precision(config: Config, device: torch.device) -> torch.dtype:
 
 
 def run_network(network: nn.Module, observation: Tensor, mask: Tensor) -> tuple[Tensor, Tensor]:
+    """The logits and the value."""
+    logits, value, *_ = run_for_all_outputs(network, observation, mask)
+    return logits, value
+
+
+def run_for_all_outputs(network: nn.Module, observation: Tensor, mask: Tensor) -> tuple[Any, ...]:
     """Compute in the precision that the observations are stored in. Weights and results stay float32."""
     with torch.autocast(observation.device.type, torch.bfloat16, enabled=observation.dtype == torch.bfloat16):
-        logits, value = network(observation, mask)
+        logits, value, *further = network(observation, mask)
     if not is_built_in(network):  # a user's need not mask
         logits, value = (
             logits.float().reshape(mask.shape).masked_fill(~mask, ILLEGAL),
             value.reshape(len(mask)),
         )
-    return logits.float(), value.float()
+    return logits.float(), value.float(), *further

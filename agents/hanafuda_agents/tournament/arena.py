@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 from hanafuda_agents.agent import Agent
 from hanafuda_agents.jobs.cluster import connected
 from hanafuda_agents.loading import load
+from hanafuda_agents.networks.run_checkpoints import with_checkpoints
 from hanafuda_agents.tournament.chunks import Job, chunks_of
 from hanafuda_agents.tournament.journal import Journal
 from hanafuda_agents.tournament.ratings import ratings_with_intervals
@@ -66,8 +67,10 @@ def arena(
 ) -> Results:
     """Every pair of agents plays the same deals, each deal from every seat.
 
-    `agents` holds anything that `load` takes. `matches` counts a seating's, 200 by default, rounded up to
-    whole seat rotations. `luck_adjusted` adds win rates with the luck of the cards taken out. `decide` is a
+    `agents` holds anything that `load` takes, or a run's `checkpoints` folder for all that are in it.
+    `matches` counts a seating's, 200 by default, rounded up to whole seat rotations.
+
+    `luck_adjusted` adds win rates with the luck of the cards taken out. `decide` is a
     margin of win rate, such as 0.01: a pair then stops once one agent is better or they are level within it,
     and `matches` is only a cap. With more than two sides, each agent of a pair plays alone among copies of
     the other; with `one_way` only the one named first does, and `mixed` seats different agents together.
@@ -78,7 +81,7 @@ def arena(
     setup = make_setup(game, rules, players, rounds)
     if isinstance(agents, str) or not isinstance(agents, Iterable):
         raise HanafudaError(f"agents is a list of two or more agents, not {brief(agents)}.")
-    given = list(itertools.islice(agents, MAX_AGENTS + 1))
+    given = list(itertools.islice(with_checkpoints(agents), MAX_AGENTS + 1))
     whole("The number of agents", len(given), 2, MAX_AGENTS)
     at_once = None if workers is None else whole("workers", workers, 1, MAX_WORKERS)
     seed, luck_adjusted, margin = resolve_seed(seed), flag("luck_adjusted", luck_adjusted), _margin(decide)

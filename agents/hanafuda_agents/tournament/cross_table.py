@@ -8,6 +8,7 @@ import numpy as np
 
 from hanafuda_agents.loading import display_names
 from hanafuda_agents.tournament.plots import label, to_bytes
+from hanafuda_agents.tournament.rating_curves import draw_rating_curves, rating_curves
 from hanafuda_agents.tournament.rows import VERDICT_WORDS, Entrant, Pair
 from hanafuda_agents.tournament.sequential import for_the_other
 
@@ -15,6 +16,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 CELL_INCHES = 1.05
+CURVES_SHARE = 0.5  # of the table's height
 MAX_CELLS_WITH_TEXT = 16  # in a row
 
 
@@ -24,8 +26,9 @@ def draw_cross_table(
     """Each row's share of the wins against each column, with the strongest agent first.
 
     The shares are the luck-adjusted ones if the pairs have them. A seating that was not played stays empty.
+    A run's checkpoints also get their ratings by step, above the table.
     """
-    from matplotlib.figure import Figure
+    from matplotlib.figure import Figure, FigureBase
 
     agents = sorted(agents, key=lambda agent: -agent.rating)
     place, size = {agent.name: index for index, agent in enumerate(agents)}, len(agents)
@@ -41,8 +44,14 @@ def draw_cross_table(
             cells[b, a], verdicts[b, a] = 100 - own[[0, 2, 1]], for_the_other(pair.verdict)
 
     side = CELL_INCHES * min(size, MAX_CELLS_WITH_TEXT)
-    figure = Figure((max(side + 3.2, 6), side + 1.9), layout="constrained")
-    axes = figure.subplots()
+    curves, height = rating_curves(agents), side + 1.9
+    figure = Figure((max(side + 3.2, 6), height * (1 + CURVES_SHARE * bool(curves))), layout="constrained")
+    table: FigureBase = figure
+    if curves:
+        grid = figure.add_gridspec(2, height_ratios=[CURVES_SHARE, 1])
+        draw_rating_curves(figure.add_subfigure(grid[0]).subplots(), curves, agents)
+        table = figure.add_subfigure(grid[1])
+    axes = table.subplots()
     # So that a notebook shows it without pyplot.
     vars(figure)["_repr_png_"] = functools.partial(to_bytes, figure, "png")
     lead = cells[..., 0] - 100 * equal_share
@@ -77,6 +86,6 @@ def draw_cross_table(
     axes.spines[:].set_visible(False)
     wins = "luck-adjusted wins" if adjusted else "wins"
     against = "at tables with" if mixed else "against"
-    figure.suptitle(f"The row's {wins} {against} the column, with 95% intervals", size=11)
-    figure.supxlabel(caption, size=8)
+    table.suptitle(f"The row's {wins} {against} the column, with 95% intervals", size=11)
+    table.supxlabel(caption, size=8)
     return figure

@@ -20,6 +20,7 @@ def errors(
 ) -> None:
     """Measure the win rate that agents' moves lose in classic Koi-Koi."""
     from hanafuda_agents.error_rates.scoring import compare
+    from hanafuda_agents.networks.run_checkpoints import with_checkpoints
     from hanafuda_app.commands.common.exit_status import exit_on_error
     from hanafuda_app.commands.common.output import console, output_to_stderr
     from hanafuda_env import HanafudaError
@@ -31,7 +32,7 @@ def errors(
             if is_file(record):
                 raise HanafudaError(f"{record} already exists. Name a new file for --record.")
             check_writable(as_path(record))
-        found = compare(agents, positions, worst, seed, workers, progress=True)
+        found = compare(list(with_checkpoints(agents)), positions, worst, seed, workers, progress=True)
     if as_json:
         print(json.dumps(found.to_dict(), indent=2))
     else:

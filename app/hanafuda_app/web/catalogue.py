@@ -7,7 +7,8 @@ from pathlib import Path
 from typing import Any
 
 import hanafuda_agents
-from hanafuda_agents.loading import LATEST, SHIPPED, display_name
+from hanafuda_agents.loading import SHIPPED, display_name
+from hanafuda_agents.networks.run_checkpoints import LATEST
 from hanafuda_agents.players.equilibrium import Equilibrium
 from hanafuda_app.web.limits import MAX_CHECKPOINTS
 from hanafuda_app.web.messages import Settings

@@ -136,17 +136,19 @@ class LearnerKind:
     learner: str  # its class, as module:name within learners/
     sections: Mapping[str, type[Schema]]  # those that it reads, by name
     plays_rollouts: bool = True  # if not, it takes no opponent and no cluster
+    calls_hooks: bool = False
     needs_forecasts: bool = False  # it trains only a network that forecasts rounds
     refuses_forecasts: str = ""  # why it cannot train such a network, as it follows "The KIND network"
 
 
 LEARNERS = {
-    "ppo": LearnerKind("ppo:PPOLearner", {"ppo": PPO, "pool": Pool}),
+    "ppo": LearnerKind("ppo:PPOLearner", {"ppo": PPO, "pool": Pool}, calls_hooks=True),
     "td": LearnerKind("td:TDLearner", {"td": TD}, needs_forecasts=True),
-    "mmd": LearnerKind("mmd:MMDLearner", {"mmd": MMD}),
+    "mmd": LearnerKind("mmd:MMDLearner", {"mmd": MMD}, calls_hooks=True),
     "dmc": LearnerKind(
         "dmc:DMCLearner",
         {"dmc": DMC},
+        calls_hooks=True,
         refuses_forecasts="has no action values for dmc to fit. "
         'Its Monte Carlo learner is learner = "td" with td.td_lambda = 1.',
     ),

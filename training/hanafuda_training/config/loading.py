@@ -104,6 +104,10 @@ def resolve(written: dict[str, Any], name: str, overrides: Mapping[str, Any] | N
 
 
 def _why_unread(key: str, config: Config) -> str | None:
+    if key.startswith("hook_options") and not config.hooks:
+        return "no hooks are named"
+    if config.opponents and key.startswith("pool."):
+        return "opponents has the weights" if key == "pool.share" else None
     if key.startswith(unread_prefixes(config.learner)):
         return f"the learner is {config.learner}"
     if key in ("network.width", "network.layers", "network.worths") and not config.network.shape:

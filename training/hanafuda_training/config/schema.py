@@ -1,7 +1,7 @@
 """The training config: its keys, defaults and limits. docs/reference/training.md lists them from here."""
 
 from collections.abc import Callable, Iterable
-from typing import TYPE_CHECKING, Annotated, Any, Literal, Self, TypeVar
+from typing import TYPE_CHECKING, Annotated, Any, Literal, Self, TypeVar, cast
 
 from pydantic import AfterValidator, create_model, model_validator
 
@@ -11,7 +11,7 @@ from hanafuda_agents.user_code import IMPORT_PATH
 from hanafuda_env.core.narrator import joined
 from hanafuda_env.core.rules import MAX_ROUNDS
 from hanafuda_env.core.setup import Setup, make_setup
-from hanafuda_env.support.errors import HanafudaError, found_in, one_of
+from hanafuda_env.support.errors import HanafudaError, brief, found_in, one_of
 from hanafuda_env.support.schema import AnyCase, Number, Schema, Switch, Whole
 from hanafuda_training.config.learners import (
     LEARNERS,
@@ -20,10 +20,12 @@ from hanafuda_training.config.learners import (
     USERS_LEARNER,
     LearnerKind,
     Options,
+    Pool,
     ReturnSettings,
     Texts,
     key,
 )
+from hanafuda_training.config.opponents import Opponents
 
 CONFIG_FORMAT = 1
 
@@ -38,6 +40,12 @@ def _built_in_or_users(what: str, built_in: Iterable[str]) -> Callable[[str], st
             raise HanafudaError(f"{error} Or name your own as module:attribute.") from None
 
     return check
+
+
+def _users_or_none(name: str) -> str:
+    if name.strip() and not IMPORT_PATH.fullmatch(name.strip()):
+        raise HanafudaError(f"Expected module:attribute, not {brief(name)}.")
+    return name.strip()
 
 
 def _describe_choices(built_in: Iterable[str]) -> str:
@@ -89,8 +97,13 @@ class _CommonKeys(Schema):
     learner: Annotated[str, AfterValidator(_built_in_or_users("learner", LEARNERS))] = key(
         "ppo", _describe_choices(LEARNERS)
     )
+    hooks: Annotated[str, AfterValidator(_users_or_none)] = key(
+        "", "your own rewards, losses and call after each update, as `module:attribute`"
+    )
+    hook_options: Options = key({}, "keyword arguments for them")
     start: str = key("", "a checkpoint, or `champion`, whose weights to start from")
     opponent: str = key("", "an agent to train against, in place of self-play")
+    opponents: Opponents = key((), "agents, `self` and `past`, with weights, to draw one of for each match")
     steps: Whole = key(10_000_000, "decisions to play, rounded up to whole rollouts", 1, MAX_STEPS)
     cpu_seconds: Number = key(0.0, "if not 0, the CPU time to train for, in place of `steps`", 0, 10**9)
     seed: Whole = key(0, "seeds the weights, the deals and the sampling", 0, 2**63 - 1)
@@ -101,6 +114,7 @@ class _CommonKeys(Schema):
     )
     threads: Whole = key(2, "threads for play and learning; the weights' last bits depend on it", 1, 256)
     checkpoint_every: Whole = key(1_000_000, "decisions between checkpoints", 1, MAX_STEPS)
+    keep_every: Whole = key(0, "decisions between the checkpoints that stay; 0 for none", 0, MAX_STEPS)
     network: Network = Network()
 
 
@@ -123,7 +137,12 @@ class Config(_WithLearners):
 
     @property
     def has_users_code(self) -> bool:
-        return self.learner not in LEARNERS or self.network.kind not in KINDS
+        return self.learner not in LEARNERS or self.network.kind not in KINDS or bool(self.hooks)
+
+    @property
+    def pool_settings(self) -> Pool:
+        """PPO's section, which also serves `past` in `opponents` with any learner."""
+        return cast(Pool, dict(self)["pool"])
 
     def section(self, wanted: type[Section]) -> Section:
         """The section of this class, or of a subclass, among those that the config's learner reads."""
@@ -178,7 +197,12 @@ class Config(_WithLearners):
                 raise HanafudaError(
                     f'With {name}.round_discount = 0 only the last round would pay. Set reward = "points".'
                 )
-        if self.opponent and not self.learner_kind.plays_rollouts:
+        if self.hooks and not self.learner_kind.calls_hooks:
+            callers = joined([name for name, kind in LEARNERS.items() if kind.calls_hooks], "and")
+            raise HanafudaError(f"The {self.learner} learner calls no hooks. They are for {callers}.")
+        if self.opponent and self.opponents:
+            raise HanafudaError("opponent and opponents are both set. Put that agent among the opponents.")
+        if (self.opponent or self.opponents) and not self.learner_kind.plays_rollouts:
             raise HanafudaError(f"The {self.learner} learner plays no matches, so it takes no opponent.")
 
     def flat(self) -> dict[str, Any]:
@@ -187,6 +211,8 @@ class Config(_WithLearners):
         for name, value in self:
             if isinstance(value, Schema):
                 values |= {f"{name}.{inner_name}": inner for inner_name, inner in value}
+            elif name == "opponents":
+                values[name] = [one.model_dump() for one in value]
             else:
                 values[name] = value
         return values

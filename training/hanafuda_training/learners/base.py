@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 import torch
+from torch import nn
 
 import hanafuda_agents
 from hanafuda_agents.analysis.agreement import Agreement
@@ -25,23 +26,14 @@ from hanafuda_training.config.learners import RolloutSettings
 from hanafuda_training.config.schema import Config
 from hanafuda_training.devices import choose_precision, device_for, has_auto_precision
 from hanafuda_training.learners.equity_counts import SOLVE_EVERY, EquityCounts
+from hanafuda_training.learners.hooks import Hooks
 from hanafuda_training.learners.initial_network import new_network, starting_network
+from hanafuda_training.learners.state_dicts import StateDict
 from hanafuda_training.rollouts.actors import DIVERGED, Actors, check_highest_logits
 from hanafuda_training.rollouts.collect import Collector
+from hanafuda_training.rollouts.league import League, PastSelves
 
 TRIAL_MATCHES = 16  # whose first decisions show whether an update has ruined the network
-
-# Tensors or arrays under names such as "adam/head.weight/step", and JSON values under names without a slash.
-StateDict = dict[str, Any]
-
-
-def add_prefix(prefix: str, state: Mapping[str, Any]) -> StateDict:
-    return {prefix + name: value for name, value in state.items()}
-
-
-def strip_prefix(prefix: str, state: Mapping[str, Any]) -> StateDict:
-    """The entries whose names have the prefix, without it."""
-    return {name.removeprefix(prefix): value for name, value in state.items() if name.startswith(prefix)}
 
 
 def linear_schedule(start: float, end: float, progress: float) -> float:
@@ -58,13 +50,14 @@ def seeded_torch(seed: int, *purpose: int | str) -> Iterator[None]:
 
 @contextlib.contextmanager
 def users_code(config: Config) -> Iterator[None]:
-    """Where a user's network or learner takes part, its faults are bad input."""
+    """Where a user's network, learner or hook takes part, its faults are bad input."""
     try:
         yield
     except (Exception, SystemExit) as error:
         if isinstance(error, HanafudaError | MemoryError) or not config.has_users_code:
             raise
-        raise HanafudaError(f"Your network or learner raised {describe(error)}") from error
+        whose = "network or hook" if config.hooks else "network or learner"
+        raise HanafudaError(f"Your {whose} raised {describe(error)}") from error
 
 
 class Learner(ABC):
@@ -78,7 +71,9 @@ class Learner(ABC):
     matches: Matches | None = None  # those in play, which a snapshot keeps
     equity_counts: EquityCounts | None = None  # for a network that forecasts rounds
     equity_counts_name = "tally/counts"  # in a snapshot
+    hooks: Hooks | None = None
     cluster: Cluster | None = None  # where the rollouts are played
+    learns_win_value = False  # the network's value is the mover's expected reward under reward="win"
     greedy = False  # its checkpoints play the highest logit
 
     def __init__(self, config: Config, resuming: bool = False) -> None:
@@ -90,14 +85,29 @@ class Learner(ABC):
             self.network = new_network(config)
         if config.start and not resuming:
             self.network.load_state_dict(starting_network(config).state_dict())
-        self.opponent = None
-        if config.opponent:
-            with found_in("opponent"):
-                self.opponent = hanafuda_agents.load(config.opponent)
-                self.opponent.prepare_for_setup(self.setup)
         self.device = device_for(config)
         self.precision = choose_precision(config, self.device)
         self.network.to(self.device)
+        if config.hooks:
+            with found_in("hooks"), users_code(config), seeded_torch(config.seed, "hooks"):
+                self.hooks = Hooks(config, self.network, self.device)
+                self.hooks.state.state_dict()  # a state that cannot be stored should not wait for a snapshot
+        self.opponent = self._load_opponent()
+        self.past_selves = self.opponent.past_selves if isinstance(self.opponent, League) else None
+        if self.past_selves:
+            self.past_selves.add(self.network)
+
+    def _load_opponent(self) -> hanafuda_agents.Agent | None:
+        config = self.config
+        if not config.opponent and not config.opponents:
+            return None
+        with found_in("opponent" if config.opponent else "opponents"):
+            past = PastSelves(config.pool_settings.size, config.observation_version)
+            opponent = (
+                hanafuda_agents.load(config.opponent) if config.opponent else League(config.opponents, past)
+            )
+            opponent.prepare_for_setup(self.setup)
+        return opponent
 
     @abstractmethod
     def learn(self, progress: float, rng: np.random.Generator) -> dict[str, float]:
@@ -122,10 +132,16 @@ class Learner(ABC):
         collector = Collector(self.config, settings, actors, self.device, past_self_share)
         self.resources.callback(collector.close)
         self.matches, self.steps_per_update = collector.matches, settings.rollout * settings.num_envs
+        if self.hooks and self.hooks.sees_all:
+            collector.keep_hidden_cards()
         if self.config.network.traits.forecasts_rounds:
             self.equity_counts = EquityCounts(collector.matches, settings.rollout, collector.seats)
             collector.listener = self.equity_counts
         return collector
+
+    def trained_parameters(self) -> dict[str, nn.Parameter]:
+        """By name: the network's, and those of the hooks' own modules."""
+        return dict(self.network.named_parameters()) | (self.hooks.parameters if self.hooks else {})
 
     @property
     def progress(self) -> float:
@@ -143,6 +159,8 @@ class Learner(ABC):
         rng = np.random.default_rng(derive_seed(config.seed, "update", self.steps))
         if self.opponent:
             self.opponent.reseed(derive_seed(config.seed, "opponent", self.steps))
+        if self.past_selves:
+            self.past_selves.greedy = self.greedy
         progress, start = self.progress, time.process_time()
         self.steps += self.steps_per_update
         with users_code(config), seeded_torch(config.seed, "update", self.steps):
@@ -154,6 +172,10 @@ class Learner(ABC):
             self.cpu_seconds += time.process_time() - start
         self._warmed_up = True
         self._refuse_divergence(scalars)  # before these weights can replace the last good checkpoint
+        if self.past_selves:
+            if self.just_passed(config.pool_settings.every):
+                self.past_selves.add(self.network)
+            scalars["charts/pool_size"] = float(len(self.past_selves.members))
         return scalars
 
     def _refuse_divergence(self, scalars: Mapping[str, float]) -> None:
@@ -175,6 +197,7 @@ class Learner(ABC):
         config = self.config
         info: dict[str, Any] = {"steps": self.steps, "seed": config.seed, "reward": config.reward}
         info |= {"precision": str(self.precision).removeprefix("torch."), "learner": config.learner}
+        info["win_value"] = self.learns_win_value
         write_checkpoint(
             self.network,
             path,

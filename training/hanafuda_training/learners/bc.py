@@ -16,15 +16,18 @@ from hanafuda_env.envs.matches import observe
 from hanafuda_training.config.learners import BC
 from hanafuda_training.config.schema import Config
 from hanafuda_training.devices import run_network
-from hanafuda_training.learners.base import Learner, StateDict
+from hanafuda_training.learners.base import Learner
 from hanafuda_training.learners.bc_dataset import Dataset, cloned_seats, read_datasets
 from hanafuda_training.learners.optimiser import Adam, LossLog
+from hanafuda_training.learners.state_dicts import StateDict
 
 MINIBATCHES_PER_UPDATE = 32
 MAX_CHARTED_DECISIONS = 2048  # of the held-out set, whose losses each update charts
 
 
 class BCLearner(Learner):
+    learns_win_value = True
+
     """`steps` counts the decisions shown to the network, which are drawn with replacement."""
 
     def __init__(self, config: Config, resuming: bool = False) -> None:

@@ -13,9 +13,10 @@ from torch import Tensor
 
 from hanafuda_training.config.learners import DMC
 from hanafuda_training.config.schema import Config
-from hanafuda_training.devices import run_network
-from hanafuda_training.learners.base import Learner, StateDict
+from hanafuda_training.devices import run_for_all_outputs
+from hanafuda_training.learners.base import Learner
 from hanafuda_training.learners.optimiser import Adam, LossLog, minibatches
+from hanafuda_training.learners.state_dicts import StateDict
 from hanafuda_training.rollouts.collect import Rollout
 
 
@@ -35,10 +36,12 @@ class DMCLearner(Learner):
         self.settings = config.section(DMC)
         self.collector = self.make_collector(self.settings)
         self.collector.actors.greedy, self.collector.actors.epsilon = True, self.settings.epsilon
-        self.adam = Adam(dict(self.network.named_parameters()), self.settings)
+        self.adam = Adam(self.trained_parameters(), self.settings)
 
     def learn(self, progress: float, rng: np.random.Generator) -> dict[str, float]:
         settings, rollout = self.settings, self.collector.collect(rng, self.cluster)
+        if self.hooks:
+            self.hooks.shape_rewards(rollout, progress)
         # A decision is a row of [T * N, ...].
         returns, usable = (one.flatten() for one in monte_carlo_returns(rollout, settings))
         observations, masks = rollout.observation.flatten(0, 1), rollout.action_mask.flatten(0, 1)
@@ -49,15 +52,20 @@ class DMCLearner(Learner):
             for minibatch in minibatches(usable_rows, settings.minibatch, rng):
                 rows = torch.from_numpy(minibatch).to(self.device)
                 mask = masks.index_select(0, rows)
-                logits, value = run_network(self.network, observations.index_select(0, rows), mask)
+                outputs = run_for_all_outputs(self.network, observations.index_select(0, rows), mask)
+                logits, value = outputs[:2]
                 played_logit = logits.gather(1, actions[rows])[:, 0]
                 advantage = played_logit - (logits * mask).sum(dim=1) / mask.sum(dim=1)
                 loss = (value + settings.logit_worth * advantage - returns[rows]).square().mean()
-                self.adam.minimise(loss)
                 log.add(value_loss=loss)
+                if self.hooks:
+                    log.add_tagged(extra := self.hooks.losses(rollout, rows, outputs, progress))
+                    loss = sum(extra.values(), loss)
+                self.adam.minimise(loss)
 
         charts = {"charts/learning_rate": learning_rate, "charts/usable_share": float(usable.float().mean())}
-        return self.collector.play_style() | log.means() | charts
+        scalars = self.collector.play_style() | log.means() | charts
+        return scalars | (self.hooks.after_update(rollout, progress) if self.hooks else {})
 
     def state_dict(self) -> StateDict:
         return self.adam.state_dict()

@@ -16,6 +16,7 @@ from hanafuda_env.engine import interface
 from hanafuda_env.engine.afterstates import LEAD_CAP, lead_in_units
 from hanafuda_env.engine.jit import Array, kernel
 from hanafuda_env.envs.matches import Matches, Rows, Step
+from hanafuda_training.rollouts.seats import LearnerSeats
 
 SOLVE_EVERY = 250_000  # decisions
 MAX_FADING_TIME = 20_000_000  # decisions in which a count falls to 1/e
@@ -83,29 +84,31 @@ def _count_outcomes(
 
 
 class EquityCounts:
-    """It counts each round for each of the learner's `seats` [N, seats], also one that never got to move.
+    """It counts each round for each of the learner's `seats`, also one that never got to move.
 
     It listens to rollouts of `steps` steps. Threads may tell it of different rows at once.
     """
 
-    def __init__(self, matches: Matches, steps: int, seats: NDArray[np.bool_]) -> None:
-        self._matches, self._seats = matches, seats
+    def __init__(self, matches: Matches, steps: int, seats: LearnerSeats) -> None:
+        self._matches, self._seats, shape = matches, seats, seats.always.shape
         self._lead_unit = matches.setup.spec.lead_unit
-        self._opening_leads = np.zeros(seats.shape, np.int64)  # [N, seats] of the round in play
-        self._standings = np.zeros((steps, *seats.shape, 3), np.int16)  # [T, N, seats, 3] before each step
-        self.gains = np.zeros((steps, *seats.shape), np.float32)  # [T, N, seats] 0 unless a round ended
+        self._opening_leads = np.zeros(shape, np.int64)  # [N, seats] of the round in play
+        self._standings = np.zeros((steps, *shape, 3), np.int16)  # [T, N, seats, 3] before each step
+        self._held = np.zeros((steps, *shape), np.bool_)  # [T, N, seats] the learner's, before each step
+        self.gains = np.zeros((steps, *shape), np.float32)  # [T, N, seats] 0 unless a round ended
         self.counts = equity.new_counts()  # [*equity.SHAPE, outcome]
 
     def before_step(self, t: int, rows: Rows) -> None:
         states, rules = self._matches.states, self._matches.setup.compiled_rules
         _write_standings(states, rules, rows, self._lead_unit, self._standings[t], self._opening_leads)
+        self._held[t, rows] = self._seats.held(self._matches, rows)
 
     def after_step(self, t: int, rows: Rows, step: Step) -> None:
         ends = step.round_done, step.done, step.final_scores
         _write_gains(self._matches.states, rows, self._lead_unit, *ends, self._opening_leads, self.gains[t])
 
     def after_rollout(self, round_done: NDArray[np.bool_]) -> None:
-        _count_outcomes(self._standings, self.gains, round_done[..., None] & self._seats, self.counts)
+        _count_outcomes(self._standings, self.gains, round_done[..., None] & self._held, self.counts)
 
     def solve_into(self, network: nn.Module, pretrained: bool) -> None:
         """Replace the network's equity table by that of the counts."""

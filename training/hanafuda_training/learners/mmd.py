@@ -15,8 +15,9 @@ from hanafuda_agents.networks.checkpoints import load_weights
 from hanafuda_training.config.learners import MMD
 from hanafuda_training.config.schema import Config
 from hanafuda_training.devices import run_network
-from hanafuda_training.learners.base import StateDict, add_prefix, linear_schedule, strip_prefix
+from hanafuda_training.learners.base import linear_schedule
 from hanafuda_training.learners.ppo import PPOLearner
+from hanafuda_training.learners.state_dicts import StateDict, add_prefix, strip_prefix
 
 MIN_PROBABILITY = 1e-8  # so that no divergence is infinite
 

@@ -9,7 +9,8 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 
 from hanafuda_training.config.learners import AdamSettings
-from hanafuda_training.learners.base import StateDict, add_prefix, linear_schedule, strip_prefix
+from hanafuda_training.learners.base import linear_schedule
+from hanafuda_training.learners.state_dicts import StateDict, add_prefix, strip_prefix
 
 EPSILON = 1e-5
 
@@ -60,9 +61,12 @@ class LossLog:
         self._values: defaultdict[str, list[Tensor]] = defaultdict(list)
 
     def add(self, **losses: Tensor) -> None:
-        for name, value in losses.items():
-            self._values[name].append(value.detach())
+        self.add_tagged({f"losses/{name}": value for name, value in losses.items()})
+
+    def add_tagged(self, losses: Mapping[str, Tensor]) -> None:
+        for tag, value in losses.items():
+            self._values[tag].append(value.detach())
 
     def means(self) -> dict[str, float]:
         """By TensorBoard tag."""
-        return {f"losses/{name}": torch.stack(values).mean().item() for name, values in self._values.items()}
+        return {tag: torch.stack(values).float().mean().item() for tag, values in self._values.items()}

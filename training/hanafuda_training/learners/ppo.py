@@ -14,17 +14,11 @@ from torch import Tensor, nn
 from hanafuda_agents.networks.checkpoints import load_weights
 from hanafuda_training.config.learners import PPO, PolicyGradientSettings, Pool
 from hanafuda_training.config.schema import Config
-from hanafuda_training.devices import run_network
-from hanafuda_training.learners.base import (
-    Learner,
-    StateDict,
-    add_prefix,
-    linear_schedule,
-    seeded_torch,
-    strip_prefix,
-)
+from hanafuda_training.devices import run_for_all_outputs
+from hanafuda_training.learners.base import Learner, linear_schedule, seeded_torch
 from hanafuda_training.learners.hidden_critic import HiddenCritic
 from hanafuda_training.learners.optimiser import Adam, LossLog, minibatches
+from hanafuda_training.learners.state_dicts import StateDict, add_prefix, strip_prefix
 from hanafuda_training.rollouts.collect import Rollout
 
 
@@ -37,7 +31,13 @@ class PPOLearner(Learner):
     def __init__(self, config: Config, resuming: bool = False) -> None:
         super().__init__(config, resuming)
         self.settings = settings = config.section(PolicyGradientSettings)
+        self.has_pool &= not config.opponents  # they have past selves of their own
         self.collector = self.make_collector(settings, config.section(Pool).share if self.has_pool else 0)
+        self.learns_win_value = (
+            config.reward == "win"
+            and settings.gamma == settings.round_discount == settings.reward_scale == 1
+            and not (self.hooks and self.hooks.shapes_rewards)
+        )
 
         self.pool: deque[StateDict] = deque()  # the past selves' weights
         if self.has_pool:
@@ -45,7 +45,7 @@ class PPOLearner(Learner):
             if not self.opponent:
                 self.collector.actors.past_self = copy.deepcopy(self.network).eval()
 
-        parameters = dict(self.network.named_parameters())
+        parameters = self.trained_parameters()
         self.critic = None
         if isinstance(settings, PPO) and settings.critic == "state":
             with seeded_torch(config.seed, "critic"):
@@ -61,7 +61,11 @@ class PPOLearner(Learner):
                 past_self.load_state_dict(past_weights)
 
         rollout = self.collector.collect(rng, self.cluster)
+        if self.hooks:
+            self.hooks.shape_rewards(rollout, progress)
         scalars = self.collector.play_style() | self._optimise(rollout, progress, rng)
+        if self.hooks:
+            scalars |= self.hooks.after_update(rollout, progress)
 
         if self.has_pool:
             if self.just_passed(self.config.section(Pool).every):
@@ -86,7 +90,7 @@ class PPOLearner(Learner):
         # From here on a decision is a row of [T * N, ...].
         advantages, returns = ((advantages - mean) / (std + 1e-8)).flatten(), returns.flatten()
         observations, masks = rollout.observation.flatten(0, 1), rollout.action_mask.flatten(0, 1)
-        critic_states = self.collector.critic_states.flatten(0, 1)
+        critic_states = rollout.state.flatten(0, 1)
         actions = rollout.action.reshape(-1, 1)
         old_log_probabilities = rollout.policy.flatten(0, 1).gather(1, actions).squeeze(1).log()
         usable_rows = np.flatnonzero(usable.cpu())
@@ -96,9 +100,10 @@ class PPOLearner(Learner):
             for minibatch in minibatches(usable_rows, settings.minibatch, rng):
                 rows = torch.from_numpy(minibatch).to(self.device)
                 advantage, target = advantages.index_select(0, rows), returns.index_select(0, rows)
-                logits, value = run_network(
+                outputs = run_for_all_outputs(
                     self.network, observations.index_select(0, rows), masks.index_select(0, rows)
                 )
+                logits, value = outputs[:2]
 
                 # The clipped surrogate objective.
                 log_policy = logits.log_softmax(dim=1)
@@ -115,6 +120,9 @@ class PPOLearner(Learner):
                 entropy = -(logits.softmax(dim=1) * log_policy).sum(dim=1).mean()
                 loss = policy_loss + settings.value_weight * value_loss
                 loss = loss + self.regulariser(regulariser_weight, entropy, log_policy, rows)
+                if self.hooks:
+                    log.add_tagged(extra := self.hooks.losses(rollout, rows, outputs, progress))
+                    loss = sum(extra.values(), loss)
 
                 optimiser.zero_grad()
                 loss.backward()

@@ -11,7 +11,8 @@ from hanafuda_agents.networks.checkpoints import load_weights
 from hanafuda_agents.networks.tensor_files import read_tensors, write_tensors
 from hanafuda_env.envs.matches import Matches
 from hanafuda_env.support.errors import HanafudaError
-from hanafuda_training.learners.base import Learner, add_prefix, strip_prefix
+from hanafuda_training.learners.base import Learner, users_code
+from hanafuda_training.learners.state_dicts import add_prefix, strip_prefix
 
 SNAPSHOT_FORMAT = 1
 _FILE_KIND = "training snapshot"
@@ -21,6 +22,13 @@ def save_snapshot(learner: Learner, path: Path) -> None:
     state: dict[str, Any] = {"steps": learner.steps}
     if learner.opponent:
         state["opponent"] = learner.opponent.weights_fingerprint()
+    if past := learner.past_selves:
+        state["past_selves_added"] = past.added
+        for place, member in enumerate(past.members):
+            state |= add_prefix(f"past/{place}/", member.network.state_dict())
+    if learner.hooks:
+        with users_code(learner.config):
+            state |= learner.hooks.state.state_dict()
     state |= learner.state_dict()
     if learner.cpu_seconds:
         state["cpu_seconds"] = learner.cpu_seconds
@@ -37,15 +45,24 @@ def save_snapshot(learner: Learner, path: Path) -> None:
 def load_snapshot(learner: Learner, path: Path) -> None:
     header, tensors = read_tensors(path, _FILE_KIND, SNAPSHOT_FORMAT)
     if learner.opponent and header.get("opponent") != learner.opponent.weights_fingerprint():
-        raise HanafudaError(
-            f"Cannot resume: the weights of the opponent, {learner.config.opponent}, have changed."
-        )
+        whose = f"the opponent, {learner.config.opponent}," if learner.config.opponent else "an opponent"
+        raise HanafudaError(f"Cannot resume: the weights of {whose} have changed.")
     try:
         if learner.matches:
             played = {name: one.numpy() for name, one in strip_prefix("matches/", tensors).items()}
             _replay(learner.matches, **played)
         if learner.equity_counts:
             learner.equity_counts.counts[:] = tensors[learner.equity_counts_name].numpy()
+        if past := learner.past_selves:
+            added = int(header["past_selves_added"])
+            for _ in range(1, min(added, learner.config.pool_settings.size)):
+                past.add(learner.network)
+            past.added = added
+            for place, member in enumerate(past.members):
+                load_weights(member.network, strip_prefix(f"past/{place}/", tensors), path)
+        if learner.hooks:
+            with users_code(learner.config):
+                learner.hooks.state.load_state_dict({**header, **tensors})
         learner.load_state_dict({**header, **tensors}, path)
         load_weights(learner.network, strip_prefix("network/", tensors), path)
         learner.steps, learner.cpu_seconds = int(header["steps"]), float(header.get("cpu_seconds", 0))

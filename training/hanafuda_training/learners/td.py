@@ -16,8 +16,9 @@ from hanafuda_agents.networks.afterstates.network import AfterstateNetwork
 from hanafuda_training.config.learners import TD
 from hanafuda_training.config.schema import Config
 from hanafuda_training.learners import td_kernels
-from hanafuda_training.learners.base import Learner, StateDict, linear_schedule
+from hanafuda_training.learners.base import Learner, linear_schedule
 from hanafuda_training.learners.optimiser import minibatches
+from hanafuda_training.learners.state_dicts import StateDict
 from hanafuda_training.learners.td_collector import NumberedThreads, TDCollector
 from hanafuda_training.learners.td_kernels import TDRollout
 
@@ -29,6 +30,7 @@ MOMENT_NAMES = "td/adam/table", "td/adam/dense"  # in a snapshot
 class TDLearner(Learner):
     network: AfterstateNetwork
     equity_counts_name = "td/counts"
+    learns_win_value = True
 
     def __init__(self, config: Config, resuming: bool = False) -> None:
         super().__init__(config, resuming)

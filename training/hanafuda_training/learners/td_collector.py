@@ -19,8 +19,8 @@ from hanafuda_training.config.schema import Config
 from hanafuda_training.learners import td_kernels
 from hanafuda_training.learners.equity_counts import EquityCounts
 from hanafuda_training.learners.td_kernels import TDRollout
-from hanafuda_training.rollouts.actors import learner_seats
 from hanafuda_training.rollouts.collect import measure_play_style
+from hanafuda_training.rollouts.league import seats_against
 from hanafuda_training.rollouts.memory import check_room
 from hanafuda_training.rollouts.remote import Decisions, play_remotely
 
@@ -76,7 +76,7 @@ class TDCollector:
         self.matches = Matches(setup, derive_seeds(envs, config.seed, "training"))
         if settings.lengths and not opponent:
             self.matches.states["rounds"] = np.resize(settings.lengths, envs)
-        self._seats = learner_seats(setup, envs, against_others=envs if opponent else 0)
+        self._seats = seats_against(opponent, setup, envs)
         self.equity_counts = EquityCounts(self.matches, steps, self._seats)
         self._step = empty_step(envs, setup.layouts(0)[0].size, setup.spec.num_actions, setup.players)
         self._scratch = [new_scratch(weights, setup.codebook) for _ in range(threads.count)]
@@ -106,7 +106,7 @@ class TDCollector:
             self._threads.run(functools.partial(self._play_part, range(steps), temperature, None))
         elif self._opponent:  # it decides for all matches at once, so the threads meet at every step
             for t in range(steps):
-                if len(others := np.flatnonzero(~self._seats[matches.rows, matches.player])):
+                if len(others := np.flatnonzero(~self._seats.to_move(matches, matches.rows))):
                     rollout.action[t, others] = self._opponent.act_in_matches(matches, others)
                     matches.check(others, rollout.action[t, others])
                 self._threads.run(functools.partial(self._play_part, range(t, t + 1), temperature, draws))
@@ -124,7 +124,7 @@ class TDCollector:
         rows, step = matches.rows[part], Step(*(array[part] for array in vars(self._step).values()))
         for t in steps:
             rollout.player[t, part] = matches.player[part]
-            by_learner = rollout.by_learner[t, part] = self._seats[rows, matches.player[part]]
+            by_learner = rollout.by_learner[t, part] = self._seats.to_move(matches, rows)
             if draws is not None:
                 positions = matches.states, matches.setup.compiled_rules, rows[by_learner]
                 out = rollout.action[t], rollout.afterstates[t], rollout.forecasts[t]

@@ -12,7 +12,6 @@ from hanafuda_agents import Agent
 from hanafuda_agents.networks.kinds import ILLEGAL
 from hanafuda_agents.players.policy import sample_actions
 from hanafuda_env import HanafudaError
-from hanafuda_env.core.setup import Setup
 from hanafuda_env.envs.matches import Matches
 from hanafuda_training.devices import fastest_precision, run_network
 from hanafuda_training.rollouts.remote import Decisions
@@ -24,12 +23,6 @@ def check_highest_logits(highest: NDArray[np.floating[Any]]) -> None:
     """Of each decision. Once they are of the size of ILLEGAL, the mask can no longer be relied on."""
     if not (np.abs(highest) < -ILLEGAL / 2).all():  # a NaN fails too
         raise HanafudaError(DIVERGED)
-
-
-def learner_seats(setup: Setup, num_envs: int, against_others: int) -> NDArray[np.bool_]:
-    """[N, seats]: the learner has one side of the first `against_others` matches, and all of the rest."""
-    rows, seats = np.arange(num_envs)[:, None], np.arange(setup.players)
-    return (rows % setup.sides == seats % setup.sides) | (rows >= against_others)
 
 
 @dataclass

@@ -1,6 +1,6 @@
 """Collecting rollouts: a torch network plays T steps of N matches, into buffers that are used again."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Protocol
 
 import numpy as np
@@ -14,10 +14,11 @@ from hanafuda_env.core.setup import Setup
 from hanafuda_env.envs.matches import Rows, Step
 from hanafuda_env.support.seeds import derive_seed
 from hanafuda_env.support.threads import ROWS_PER_TASK
-from hanafuda_training.config.learners import PPO, RolloutSettings
+from hanafuda_training.config.learners import RolloutSettings
 from hanafuda_training.config.schema import Config
-from hanafuda_training.rollouts.actors import Actors, learner_seats
+from hanafuda_training.rollouts.actors import Actors
 from hanafuda_training.rollouts.advantages import advantages
+from hanafuda_training.rollouts.league import seats_against
 from hanafuda_training.rollouts.memory import check_room
 from hanafuda_training.rollouts.remote import play_remotely
 
@@ -36,6 +37,7 @@ class Rollout:
     done: Tensor  # [T, N]
     round_done: Tensor  # [T, N]
     rewards: Tensor  # [T, N, seats]
+    state: Tensor  # [T, N, S] the critic's tensor, with the hidden cards; [T, N, 0] unless it was asked for
 
     def advantages(
         self, gamma: float = 1, gae_lambda: float = 1, round_discount: float = 1, reward_scale: float = 1
@@ -62,19 +64,12 @@ class RolloutListener(Protocol):
     def after_rollout(self, round_done: NDArray[np.bool_]) -> None: ...
 
 
-def _bytes_per_decision(config: Config, settings: RolloutSettings, precision: torch.dtype) -> int:
-    """Of a Rollout and a critic's states."""
+def _bytes_per_decision(config: Config, precision: torch.dtype) -> int:
+    """Of a Rollout without its `state`."""
     setup = config.setup()
-    observation, state = (layout.size for layout in setup.layouts(config.observation_version))
-    critic = 4 * state if isinstance(settings, PPO) and settings.critic == "state" else 0
+    observation = precision.itemsize * setup.layouts(config.observation_version)[0].size
     scalars = 8 + 4 + 8 + 1 + 1 + 1  # from `action` to `round_done`
-    return (
-        precision.itemsize * observation
-        + (1 + 4) * setup.spec.num_actions
-        + scalars
-        + 4 * setup.players
-        + critic
-    )
+    return observation + (1 + 4) * setup.spec.num_actions + scalars + 4 * setup.players
 
 
 class Collector:
@@ -91,8 +86,9 @@ class Collector:
         past_self_share: float = 0,
     ) -> None:
         steps, envs = settings.rollout, settings.num_envs
-        self.actors = actors
-        check_room(settings, _bytes_per_decision(config, settings, actors.precision), device)
+        self.actors, self._settings = actors, settings
+        self._bytes_per_decision = _bytes_per_decision(config, actors.precision)
+        check_room(settings, self._bytes_per_decision, device)
         self.batch = batch = hanafuda_env.vector(
             config.game,
             envs,
@@ -107,13 +103,11 @@ class Collector:
         )
         batch.reset()
         self.matches = batch.matches
-        against_others = envs if actors.opponent else round(past_self_share * envs)
-        self.seats = learner_seats(self.matches.setup, envs, against_others)
+        self.seats = seats_against(actors.opponent, self.matches.setup, envs, past_self_share)
 
         def empty(dtype: torch.dtype, *more: int) -> Tensor:
             return torch.empty(steps, envs, *more, dtype=dtype, device=device)
 
-        self.critic_states = empty(torch.float32, 0)  # [T, N, S] with the hidden cards, if there is a critic
         self.rollout = Rollout(
             observation=empty(actors.precision, batch.observation_size),
             action_mask=empty(torch.bool, batch.num_actions),
@@ -125,12 +119,19 @@ class Collector:
             done=empty(torch.bool),
             round_done=empty(torch.bool),
             rewards=empty(torch.float32, batch.players),
+            state=empty(torch.float32, 0),
         )
 
+    def keep_hidden_cards(self) -> None:
+        """Fill the rollouts' `state`."""
+        state, size = self.rollout.state, self.batch.state_size
+        check_room(self._settings, self._bytes_per_decision + state.itemsize * size, state.device)
+        self.rollout = replace(self.rollout, state=state.new_empty(*state.shape[:2], size))
+
     def add_critic(self, critic: nn.Module) -> None:
-        """Have it correct the rollouts' values, and keep the states that it read in `critic_states`."""
+        """Have it correct the rollouts' values, from their `state`."""
         self.actors.critic = critic
-        self.critic_states = self.critic_states.new_empty(*self.rollout.action.shape, self.batch.state_size)
+        self.keep_hidden_cards()
 
     def collect(self, rng: np.random.Generator, cluster: Cluster | None = None) -> Rollout:
         """Play the next rollout. The network plays in eval mode, and is left in training mode."""
@@ -140,14 +141,14 @@ class Collector:
         remote = play_remotely(cluster, actors, matches, self.seats, draws) if cluster else None
         step = self.batch.current_step()  # a snapshot may have replaced the matches
         for t in range(len(draws)):
-            by_learner = self.seats[matches.rows, step.player]
+            by_learner = self.seats.to_move(matches, matches.rows)
             self._store(t, observation=step.observation, action_mask=step.action_mask, player=step.player)
-            if actors.critic:
-                self.critic_states[t].copy_(torch.from_numpy(self.batch.state()))
+            if rollout.state.shape[-1]:
+                self._store(t, state=self.batch.state())
             if remote:
                 action, policy, value = (array[t] for array in remote)
             else:
-                inputs = rollout.observation[t], rollout.action_mask[t], self.critic_states[t]
+                inputs = rollout.observation[t], rollout.action_mask[t], rollout.state[t]
                 action, policy, value = actors.decide(matches, *inputs, by_learner, draws[t])
             self._store(t, action=action, policy=policy, value=value, by_learner=by_learner)
             step = self._step(t, action)

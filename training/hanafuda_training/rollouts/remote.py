@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from hanafuda_agents import Agent
 from hanafuda_agents.jobs.cluster import Cluster
 from hanafuda_env.envs.matches import Matches, empty_step
+from hanafuda_training.rollouts.seats import LearnerSeats
 
 Decisions = tuple[NDArray[Any], ...]  # the actions, then whatever else the learner keeps of them
 
@@ -25,9 +26,7 @@ class RemoteActors(Protocol):
         """One decision in each of N matches. `by_learner` [N] tells which are the learner's."""
 
 
-def _play_part(
-    actors: RemoteActors, part: tuple[Matches, NDArray[np.bool_], NDArray[np.float64]]
-) -> Decisions:
+def _play_part(actors: RemoteActors, part: tuple[Matches, LearnerSeats, NDArray[np.float64]]) -> Decisions:
     matches, seats, draws = part
     setup, rows, decisions = matches.setup, matches.rows, []
     if actors.opponent:
@@ -35,7 +34,7 @@ def _play_part(
     step = empty_step(len(rows), setup.layouts(0)[0].size, setup.spec.num_actions, setup.players)
     matches.make_room(len(draws))
     for step_draws in draws:
-        decisions.append(actors.act(matches, seats[rows, matches.player], step_draws))
+        decisions.append(actors.act(matches, seats.to_move(matches, rows), step_draws))
         actions = decisions[-1][0]
         matches.check(rows, actions)
         matches.run(rows, actions, False, True, tuple(vars(step).values()))
@@ -46,11 +45,11 @@ def play_remotely(
     cluster: Cluster,
     actors: RemoteActors,
     matches: Matches,
-    seats: NDArray[np.bool_],  # [N, seats] which are the learner's
+    seats: LearnerSeats,
     draws: NDArray[np.float64],  # [T, N] from 0 to 1; they pick its actions
 ) -> Decisions:
     """The decisions of the next T steps, [T, N, ...] each. `matches` stay as they are."""
     splits = np.array_split(matches.rows, min(cluster.cpus, len(matches.rows)))
-    parts = ((matches.part(rows), seats[rows], draws[:, rows]) for rows in splits)
+    parts = ((matches.part(rows), seats.part(rows), draws[:, rows]) for rows in splits)
     results = cluster.in_order(_play_part, actors, parts, len(splits))
     return tuple(np.concatenate(arrays, axis=1) for arrays in zip(*results, strict=True))

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import tomli_w
 
-from hanafuda_agents.loading import LATEST
+from hanafuda_agents.networks.run_checkpoints import LATEST
 from hanafuda_env.support.errors import HanafudaError, brief, shell_word
 from hanafuda_env.support.files import PathLike, as_path, explained, is_file, write_atomically
 from hanafuda_training.config.loading import CONFIG_NAME, find_config, load_config
@@ -18,7 +18,7 @@ from hanafuda_training.run.curves import LOGS
 
 MACHINE_KEYS = "format", "device", "precision", "threads", "checkpoint_every"
 # Keys that a resumed run may change. The others shape what the snapshot holds or has learnt.
-MAY_CHANGE = *MACHINE_KEYS, "steps", "cpu_seconds", "evaluation"
+MAY_CHANGE = *MACHINE_KEYS, "steps", "cpu_seconds", "keep_every", "evaluation"
 
 
 def is_used(folder: Path) -> bool:
@@ -37,6 +37,10 @@ class RunFolder:
     @property
     def latest(self) -> Path:
         return self.path / LATEST
+
+    @property
+    def best(self) -> Path:
+        return self.path / "best.safetensors"
 
     @property
     def snapshot(self) -> Path:
@@ -76,7 +80,7 @@ class RunFolder:
     def write_config(self, config: Config) -> None:
         write_atomically(self.config, tomli_w.dumps(config.model_dump(mode="json")).encode())
         with explained("write", self.path):
-            for draft in self.path.glob(".*.safetensors.*.tmp"):  # left by a kill in mid-write
+            for draft in self.path.rglob(".*.safetensors.*.tmp"):  # left by a kill in mid-write
                 draft.unlink()
 
 

@@ -5,20 +5,22 @@ import math
 import sys
 import time
 import warnings
-from collections.abc import Callable
+from collections.abc import Iterator
 
-from hanafuda_agents import Agent
 from hanafuda_agents.jobs.cluster import Cluster
 from hanafuda_agents.jobs.progress import progress_bar
+from hanafuda_agents.networks.run_checkpoints import checkpoint_path
 from hanafuda_env.support.errors import HanafudaError, HanafudaNotice, printable, shell_word
 from hanafuda_env.support.files import FileInUseError, exclusive, explained, is_file
 from hanafuda_training.config.schema import Config
 from hanafuda_training.learners.base import Learner, make_learner
+from hanafuda_training.learners.hooks import HookError
 from hanafuda_training.learners.snapshots import load_snapshot, save_snapshot
 from hanafuda_training.openmp import torch_threads
 from hanafuda_training.rollouts.memory import lack_of_memory_explained
+from hanafuda_training.run.best import BestCheckpoint
 from hanafuda_training.run.curves import CurveWriter
-from hanafuda_training.run.evaluation import evaluate, exact_measure, load_opponents
+from hanafuda_training.run.evaluation import EXPLOITABILITY, Evaluator
 from hanafuda_training.run.folder import NewFolder, RunFolder
 from hanafuda_training.run.result import Results, Run
 from hanafuda_training.run.signals import stop_requests
@@ -33,8 +35,7 @@ def train_to_end(
         stack.enter_context(torch_threads(config.threads))
         learner = make_learner(config, resume and isinstance(place, RunFolder) and is_file(place.snapshot))
         stack.callback(learner.close)
-        learner.cluster, evaluation = cluster, config.evaluation
-        opponents = load_opponents([*evaluation.opponents, *evaluation.final_opponents], learner)
+        learner.cluster, evaluator = cluster, Evaluator(learner, progress)
         folder = place.claim()
         stack.enter_context(exclusive(folder.config))
         folder.check(config, resume)  # again, now that no other run can be starting here
@@ -50,13 +51,12 @@ def train_to_end(
             print(f"{start} {total:,} {unit}. Curves: tensorboard --logdir {where}", file=sys.stderr)
         writer = CurveWriter(folder.path, first_step=learner.steps + 1)
         stack.callback(writer.flush)
-        measure = exact_measure(learner, progress)
-        _update_until_done(learner, folder, opponents, measure, writer, progress)
-        pairs = [
-            evaluate(learner, opponents[name], evaluation.final_matches, "final", progress)
-            for name in evaluation.final_opponents
-        ]
-        held_out, exploitability = learner.held_out(), measure() if measure else None
+        try:
+            last = _update_until_done(learner, folder, evaluator, writer, progress)
+        except HookError as error:
+            raise HookError(f"{error} Once it is mended: {folder.resume_command}") from error.__cause__
+        pairs, held_out = evaluator.closing_matches(learner.network), learner.held_out()
+        exploitability = last.get(EXPLOITABILITY) or evaluator.exploitability(learner.network)
         Results(learner.steps, pairs, held_out, exploitability).write(folder.results)
     return Run(folder.path, folder.latest, learner.steps, pairs, held_out, config, exploitability)
 
@@ -69,14 +69,11 @@ def _run_length(learner: Learner) -> tuple[str, int, int]:
 
 
 def _update_until_done(
-    learner: Learner,
-    folder: RunFolder,
-    opponents: dict[str, Agent],
-    measure: Callable[[], float] | None,
-    writer: CurveWriter,
-    progress: bool,
-) -> None:
-    config = learner.config
+    learner: Learner, folder: RunFolder, evaluator: Evaluator, writer: CurveWriter, progress: bool
+) -> dict[str, float]:
+    """Returns the last update's numbers, by TensorBoard tag."""
+    config, best = learner.config, BestCheckpoint(folder.best, learner, evaluator.for_curves)
+    scalars: dict[str, float] = {}
     last_evaluation = ""
     if learner.progress < 1:  # any results are of weights that are about to change
         with explained("remove", folder.results):
@@ -89,25 +86,35 @@ def _update_until_done(
             start, done = time.perf_counter(), _run_length(learner)[2]
             scalars = learner.update()
             scalars["charts/SPS"] = speed = learner.steps_per_update / (time.perf_counter() - start)
-            finished = learner.progress >= 1
-            if config.evaluation.every and (learner.just_passed(config.evaluation.every) or finished):
-                for name in config.evaluation.opponents:
-                    pair = evaluate(learner, opponents[name], config.evaluation.matches, "curves")
-                    scalars |= {f"win_rate/{name}": pair.win_rate, f"margin/{name}": pair.margin}
-                    last_evaluation = f", wins {pair.win_rate:.0%} of {pair.matches} against {name}"
-                if measure:
-                    scalars["charts/exploitability"] = measure()
-                    last_evaluation = f", exploitability {measure():.3g}"
+            if _is_due(learner, config.keep_every):
+                with _unless_in_use():
+                    learner.save_checkpoint(checkpoint_path(folder.path, learner.steps))
+            if _is_due(learner, config.evaluation.every) and (found := evaluator.for_curves(learner.network)):
+                scalars, last_evaluation = scalars | found, f", {evaluator.in_words(found)}"
+                with _unless_in_use():
+                    best.offer(found)
             writer.add(scalars, learner.steps)
             if learner.just_passed(config.checkpoint_every):
-                try:
+                with _unless_in_use():
                     _save(learner, folder, writer)
-                except FileInUseError as error:
-                    warnings.warn(f"{error} Training goes on.", HanafudaNotice, stacklevel=1)
             advance(_run_length(learner)[2] - done, f"{speed:,.0f}/s{last_evaluation}")
         _save(learner, folder, writer)
     if stop:
         raise KeyboardInterrupt(f"Saved at {learner.steps:,} decisions. To go on: {folder.resume_command}")
+    return scalars
+
+
+def _is_due(learner: Learner, every: int) -> bool:
+    """At this interval and at the run's end, or never for 0."""
+    return every > 0 and (learner.just_passed(every) or learner.progress >= 1)
+
+
+@contextlib.contextmanager
+def _unless_in_use() -> Iterator[None]:
+    try:
+        yield
+    except FileInUseError as error:
+        warnings.warn(f"{error} Training goes on.", HanafudaNotice, stacklevel=1)
 
 
 def _save(learner: Learner, folder: RunFolder, writer: CurveWriter) -> None:

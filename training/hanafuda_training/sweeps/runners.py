@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from hanafuda_agents.jobs.cluster import Cluster
+from hanafuda_agents.networks.run_checkpoints import CHECKPOINTS
 from hanafuda_env.support.errors import HanafudaError
 from hanafuda_env.support.files import explained, write_atomically
 from hanafuda_training.run.folder import RunFolder
@@ -83,7 +84,8 @@ def run_locally(jobs: Sequence[Job], at_once: int) -> Outcomes:
 
 def _read_files(folder: Path) -> Files:
     with explained("read", folder):
-        return {path.name: path.read_bytes() for path in folder.glob("[!.]*") if path.is_file()}
+        paths = [*folder.glob("[!.]*"), *folder.glob(f"{CHECKPOINTS}/[!.]*")]
+        return {path.relative_to(folder).as_posix(): path.read_bytes() for path in paths if path.is_file()}
 
 
 def _write_files(folder: Path, files: Files) -> None:
@@ -91,7 +93,8 @@ def _write_files(folder: Path, files: Files) -> None:
     run = RunFolder(folder)
     order = {run.config.name: -1, run.latest.name: 1, run.results.name: 2}
     for name in sorted(files, key=lambda name: order.get(name, 0)):
-        write_atomically(folder / Path(name).name, files[name])
+        inside = folder / CHECKPOINTS if name.startswith(f"{CHECKPOINTS}/") else folder
+        write_atomically(inside / Path(name).name, files[name])
 
 
 def _run_on_worker(working_folder: Path, job: tuple[dict[str, Any], Files]) -> tuple[str | None, Files]:
