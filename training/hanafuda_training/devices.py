@@ -6,19 +6,13 @@ import torch
 from torch import Tensor, nn
 
 from hanafuda_agents.networks.base import is_built_in
+from hanafuda_agents.networks.devices import find_device
 from hanafuda_agents.networks.kinds import ILLEGAL
-from hanafuda_env.support.errors import HanafudaError
 from hanafuda_training.config.schema import Config
 
 
-def choose_device(name: str) -> torch.device:
-    if name == "cuda" and not torch.cuda.is_available():
-        raise HanafudaError('device is "cuda", but torch finds no CUDA device. Use "cpu" or "auto".')
-    return torch.device("cuda" if name != "cpu" and torch.cuda.is_available() else "cpu")
-
-
 def device_for(config: Config) -> torch.device:
-    return choose_device("cpu" if config.network.traits.cpu_only else config.device)
+    return torch.device(find_device("cpu" if config.learner_kind.cpu_only else config.device))
 
 
 def has_auto_precision(config: Config) -> bool:
@@ -28,7 +22,7 @@ def has_auto_precision(config: Config) -> bool:
 
 def _needs_float32(config: Config) -> bool:
     """bfloat16 cannot hold the afterstates' codes."""
-    return config.network.traits.cpu_only or bool(config.observation_version)
+    return bool(config.observation_version)
 
 
 def fastest_precision(device: torch.device) -> torch.dtype:

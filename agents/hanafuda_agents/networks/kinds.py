@@ -21,7 +21,6 @@ class Kind:
     network: str  # its class, as module:name within this folder
     observation_version: int = 0  # the one that it reads
     width_step: int = 1  # its width is a multiple of this
-    cpu_only: bool = False  # it computes on the CPU, in float32
     # Like AfterstateNetwork, it gets its values and logits from a forecast of the round and an equity table.
     forecasts_rounds: bool = False
 
@@ -33,7 +32,6 @@ KINDS = {
         "afterstates.network:AfterstateNetwork",
         observation_version=1,
         width_step=64,
-        cpu_only=True,
         forecasts_rounds=True,
     ),
 }

@@ -11,6 +11,7 @@ import numpy as np
 
 from hanafuda_agents.networks.afterstates import equity, kernels
 from hanafuda_agents.networks.afterstates.forecasts import Weights
+from hanafuda_agents.networks.devices import find_device
 from hanafuda_agents.networks.tensor_files import CHECKPOINT_FORMAT, read_arrays
 from hanafuda_agents.players.policy import PolicyAgent
 from hanafuda_agents.players.search import SearchAgent
@@ -51,13 +52,15 @@ def _differences(one: Rules, two: Rules) -> int:
 class Champion(PolicyAgent):
     """It takes up the network of the nearest preset whenever it meets other rules.
 
-    It plays from the shipped arrays, without torch. Once `network` has been asked for, it plays by that.
+    On the CPU it plays from the shipped arrays, without torch, until `network` has been asked for.
     """
 
     name = "champion"
+    _device = "cpu"
     _is_adapted = False  # to another number of players
 
-    def __init__(self, greedy: bool = False, preset: str | None = None) -> None:
+    def __init__(self, greedy: bool = False, preset: str | None = None, device: object = "cpu") -> None:
+        self._device = find_device(device)
         self.preset = None if preset is None else one_of("preset", preset, _shipped())
         self._path = self._nearest(make_setup())[1]
         super().__init__(greedy, version=1, trained_for=None)
@@ -68,8 +71,12 @@ class Champion(PolicyAgent):
         from hanafuda_agents.networks.checkpoints import read_checkpoint
 
         network: Any = read_checkpoint(FOLDER / self._path.name).network.eval()
-        network.arrays().equity[:] = self._shipped_weights()[0].equity
-        return network
+        network.set_equity(self._shipped_weights()[0].equity)
+        return network.to(self._device)
+
+    @property
+    def _plays_by_torch(self) -> bool:
+        return "network" in vars(self) or self._device != "cpu"
 
     def _shipped_weights(self) -> tuple[Weights, float]:
         (weights, temperature), setup = _read(self._path.name), self._accepted
@@ -86,17 +93,17 @@ class Champion(PolicyAgent):
 
     @property
     def forecasts_rounds(self) -> bool:
-        return "network" not in vars(self) or self._as_network_agent().forecasts_rounds
+        return not self._plays_by_torch or self._as_network_agent().forecasts_rounds
 
     def equity_table(self, setup: Setup) -> Any:
-        if "network" in vars(self):
+        if self._plays_by_torch:
             return self._as_network_agent().equity_table(setup)
         return self._shipped_weights()[0].equity
 
     def logits_and_values(
         self, setup: Setup, states: States, rows: Rows, min_temperature: float = 0
     ) -> tuple[Any, Any]:
-        if "network" in vars(self):
+        if self._plays_by_torch:
             return self._as_network_agent().logits_and_values(setup, states, rows, min_temperature)
         weights, temperature = self._shipped_weights()
         return kernels.logits_and_values(weights, max(temperature, min_temperature), setup, states, rows)
@@ -130,14 +137,14 @@ class Champion(PolicyAgent):
             warnings.warn(notice, HanafudaNotice, stacklevel=2)
         self._is_adapted = setup.players != setup.spec.players[0]
         if self._is_adapted:
-            if setup.spec.ties_for_all and "network" in vars(self):
-                self.equity_table(setup)[:] = equity.prior_table(setup)
+            if setup.spec.ties_for_all and "network" in vars(self) and self.forecasts_rounds:
+                self.network.set_equity(equity.prior_table(setup))
             notice = f"{self.name} was trained with {setup.spec.players[0]} players, not {setup.players}."
             warnings.warn(notice, HanafudaNotice, stacklevel=2)
         self._path, self._accepted = path, setup
 
 
-def master(simulations: int | None = None, preset: str | None = None) -> SearchAgent:
-    guide = Champion(preset=preset)
+def master(simulations: int | None = None, preset: str | None = None, device: object = "cpu") -> SearchAgent:
+    guide = Champion(preset=preset, device=device)
     guide.name = "master"
     return SearchAgent(guide, simulations)

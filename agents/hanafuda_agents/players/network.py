@@ -19,6 +19,7 @@ from hanafuda_agents.networks.afterstates import equity
 from hanafuda_agents.networks.afterstates.network import AfterstateNetwork
 from hanafuda_agents.networks.base import is_built_in, version_of
 from hanafuda_agents.networks.checkpoints import check_forward, read_checkpoint
+from hanafuda_agents.networks.devices import find_device
 from hanafuda_agents.players.policy import PolicyAgent
 from hanafuda_agents.user_code import describe, import_named
 from hanafuda_env.core.setup import Setup
@@ -82,7 +83,7 @@ class NetworkAgent(PolicyAgent):
     def equity_table(self, setup: Setup) -> Any:
         """The network's own, or else the prior one."""
         if isinstance(self.network, AfterstateNetwork):
-            return self.network.arrays().equity
+            return self.network.equity.cpu().float().numpy()
         return equity.prior_table(setup)
 
     def logits_and_values(
@@ -98,8 +99,13 @@ class NetworkAgent(PolicyAgent):
         return logits, values
 
 
-def from_network(network: nn.Module, greedy: bool = False, version: int | None = None) -> NetworkAgent:
+def from_network(
+    network: nn.Module, greedy: bool = False, version: int | None = None, device: object = None
+) -> NetworkAgent:
+    """With a `device` it moves the network there, as `network.to` does."""
     check_forward(network)
+    if device is not None:
+        network.to(find_device(device))
     agent = NetworkAgent(network, greedy, version_of(network) if version is None else version, None)
     agent.name = type(network).__name__
     return agent
@@ -120,8 +126,12 @@ def users_network(source: Any, options: Mapping[str, Any]) -> nn.Module:
     return source
 
 
-def from_checkpoint(path: Path, greedy: bool | None = None, network: Any = None) -> NetworkAgent:
+def from_checkpoint(
+    path: Path, greedy: bool | None = None, network: Any = None, device: object = None
+) -> NetworkAgent:
     checkpoint = read_checkpoint(path, None if network is None else functools.partial(users_network, network))
+    if device is not None:
+        checkpoint.network.to(find_device(device))
     greedy = checkpoint.greedy if greedy is None else greedy
     agent = NetworkAgent(checkpoint.network.eval(), greedy, checkpoint.version, checkpoint.setup)
     agent.name, agent.learnt_win_value = str(path), checkpoint.learnt_win_value

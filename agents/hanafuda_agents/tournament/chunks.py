@@ -17,6 +17,7 @@ from numpy.typing import NDArray
 
 from hanafuda_agents.agent import Agent, AgentError, blaming
 from hanafuda_agents.luck.adjustment import luck_by_side
+from hanafuda_agents.networks.devices import seeded_generators
 from hanafuda_agents.tournament.seatings import Seating
 from hanafuda_agents.tournament.slow_decisions import AgentInterrupted, Decision, Watch
 from hanafuda_env import Record
@@ -73,9 +74,8 @@ def repeatable(seed: int) -> Iterator[None]:
         random.seed(seed)
         np.random.seed(seed % 2**32)
         if torch := sys.modules.get("torch"):
-            undo.callback(torch.set_rng_state, torch.get_rng_state())
+            undo.enter_context(seeded_generators(seed))
             undo.callback(torch.set_num_threads, torch.get_num_threads())
-            torch.default_generator.manual_seed(seed)
             torch.set_num_threads(1)  # a sum's last bits depend on how it is split
         yield
 

@@ -1,6 +1,7 @@
-"""The compiled network agrees with a plain statement of it in torch, and the equity table with arithmetic."""
+"""The compiled network agrees with its plain form in torch, and the equity table with arithmetic."""
 
 import functools
+import warnings
 
 import numpy as np
 import pytest
@@ -27,54 +28,40 @@ def batch():
     return batch, torch.from_numpy(step.observation), torch.from_numpy(step.action_mask)
 
 
-def plainly(network, observation):
-    """The legal actions' logits, in order, and the value."""
-    best = {}
-    for row in LAYOUT.read(observation)["afterstates"]:
-        action, lead, rounds, deals, gain, *codes = row.values()
+def check_kernels_against_torch(network, observations, masks):
+    network.temperature.fill_(0.2)
 
-        def worth(gain, lead=lead, rounds=rounds, deals=deals):
-            next_deals = np.where(gain == 0, deals, gain > 0)
-            return network.equity[rounds - 1, next_deals, 127 + np.clip(lead + gain, -127, 127)]
+    def results(logits, values):
+        network.zero_grad()
+        first_legal = masks.int().argmax(dim=1, keepdim=True)
+        (logits.log_softmax(dim=1).gather(1, first_legal).sum() + 3 * values.sum()).backward()
+        assert torch.equal(logits > -1e8, masks)
+        return logits.softmax(dim=1), values, *(one.grad.clone() for one in network.parameters())
 
-        value, points, preference = worth(gain), gain, torch.tensor(0.0)
-        if not gain:
-            units, dense = network.table[codes].sum(dim=0), network.dense
-            while len(dense):
-                units, dense = units.relu() @ dense[: len(units)] + dense[len(units)], dense[len(units) + 1 :]
-            forecast, preference = units[:-1].softmax(dim=0), units[-1]
-            value = forecast @ worth(OUTCOMES)
-            points = forecast @ torch.tensor(OUTCOMES).float()
-        advantage = ((value - worth(0) + 1e-4 * points) / (worth(16) - worth(-16) + 32e-4)).item()
-        if action not in best or advantage > best[action][0]:
-            best[action] = advantage, preference, value
-    logits = torch.stack(
-        [advantage / network.temperature + preference for advantage, preference, _ in best.values()]
-    )
-    return logits, logits.softmax(dim=0).detach() @ torch.stack([value for *_, value in best.values()])
+    compiled, plain = results(*network(observations, masks)), results(*network.forward_in_torch(observations))
+    torch.testing.assert_close(compiled[:2], plain[:2], rtol=0, atol=1e-3)
+    for found, expected in zip(compiled[2:], plain[2:], strict=True):
+        assert (found - expected).norm() < 0.01 * expected.norm()
 
 
 @pytest.mark.parametrize(("width", "layers"), [(64, 1), (128, 2), (192, 3)])
-def test_outputs_and_gradients_are_those_of_the_plain_network(batch, width, layers):
-    _, observations, masks = batch
-    network = forecaster(width=width, layers=layers)
-    network.temperature.fill_(0.2)
+def test_the_kernels_give_the_outputs_and_gradients_of_the_torch_form(batch, width, layers):
+    check_kernels_against_torch(forecaster(width=width, layers=layers), *batch[1:])
 
-    def gradients(outputs):
-        network.zero_grad()
-        sum(logits.log_softmax(dim=0)[0] + 3 * value for logits, value in outputs).backward()
-        return [one.grad.clone() for one in network.parameters()]
 
-    compiled = [
-        (logits[mask], value)
-        for logits, value, mask in zip(*network(observations, masks), masks, strict=True)
-    ]
-    plain = [plainly(network, one) for one in observations]
-    for (logits, value), (plain_logits, plain_value) in zip(compiled, plain, strict=True):
-        assert torch.allclose(logits.softmax(dim=0), plain_logits.softmax(dim=0), atol=1e-3)
-        assert value.item() == pytest.approx(plain_value.item(), abs=1e-3)
-    for found, expected in zip(gradients(compiled), gradients(plain), strict=True):
-        assert (found - expected).norm() < 0.01 * expected.norm()
+@every_game
+def test_the_champion_plays_as_its_torch_form_does(setup):
+    batch = hanafuda_env.vector(**setup, num_envs=64, seed=0, version=1)
+    for _ in range(25):
+        step = batch.step(batch.sample_actions())
+    champion, matches = hanafuda_agents.load("champion", preset="classic"), batch.matches
+    with warnings.catch_warnings(action="ignore"):
+        champion.prepare_for_setup(matches.setup)
+    logits, values = champion.logits_and_values(matches.setup, matches.states, matches.rows, 0.01)
+    with torch.no_grad():
+        plain = champion.network.forward_in_torch(torch.from_numpy(step.observation), 0.01)
+    assert np.allclose(torch.from_numpy(logits).softmax(dim=1), plain[0].softmax(dim=1), atol=0.01)
+    assert np.allclose(values, plain[1], atol=1e-3)
 
 
 def test_threads_share_out_a_large_batch_and_give_the_same(batch, request):
@@ -102,13 +89,14 @@ def test_playing_from_states_gives_what_the_observations_give(batch):
 
 
 @pytest.mark.parametrize("number", [np.nan, np.inf, -1e9, 1e9, 10_000])
-def test_numbers_that_are_no_codes_are_refused(batch, number):
+@pytest.mark.parametrize("dtype", [torch.float32, torch.float64], ids=["kernels", "torch"])
+def test_numbers_that_are_no_codes_are_refused(batch, number, dtype):
     _, observations, masks = batch
     for column in (0, 1, 2, 4, 5, 35):
         damaged = observations[:1].clone()
         damaged[0, LAYOUT["afterstates"].start + column] = number
         with pytest.raises(HanafudaError, match="no valid afterstates"):
-            forecaster()(damaged, masks[:1])
+            forecaster().to(dtype)(damaged, masks[:1])
 
 
 def test_half_precision_is_refused_and_padding_is_not(batch):

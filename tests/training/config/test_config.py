@@ -5,10 +5,10 @@ import pytest
 import torch
 
 import hanafuda_env
+from hanafuda_agents.networks.devices import find_device
 from hanafuda_app.commands.common.set_option import read_settings
 from hanafuda_env import HanafudaError
 from hanafuda_training.config.loading import bundled_configs, load_config
-from hanafuda_training.devices import choose_device
 from tests.agents.support import environment
 from tests.training.support import TINY, train
 
@@ -97,7 +97,7 @@ def test_a_setting_changes_its_key_and_no_other(setting, key, value):
         ({"ppo.num_envs": 100_000, "ppo.rollout": 10_000}, "num_envs times rollout"),
         ({"ppo": 3}, "ppo: should be a table"),
         ({"network.width": 0}, "network.width: "),
-        ({"device": "gpu"}, "device: should be 'cpu', 'cuda' or 'auto'"),
+        ({"device": "gpu"}, "device: should be 'cpu', 'cuda', 'mps' or 'auto'"),
         ({"players": 3}, "for 2 players"),
         ({"observation_version": 99}, "observation version"),
         ({"format": 99}, "Upgrade hanafuda"),
@@ -115,7 +115,7 @@ def test_without_a_gpu_cuda_is_refused_and_auto_is_the_cpu(tmp_path, monkeypatch
     with pytest.raises(HanafudaError, match="no CUDA device"):
         train(tmp_path / "run", {"device": "cuda"})
     assert not (tmp_path / "run").exists()
-    assert choose_device("auto").type == "cpu"
+    assert find_device("auto") == "cpu"
 
 
 def test_a_config_is_checked_without_importing_torch():

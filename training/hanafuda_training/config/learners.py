@@ -137,13 +137,14 @@ class LearnerKind:
     sections: Mapping[str, type[Schema]]  # those that it reads, by name
     plays_rollouts: bool = True  # if not, it takes no opponent and no cluster
     calls_hooks: bool = False
+    cpu_only: bool = False  # it plays and learns in compiled code
     needs_forecasts: bool = False  # it trains only a network that forecasts rounds
     refuses_forecasts: str = ""  # why it cannot train such a network, as it follows "The KIND network"
 
 
 LEARNERS = {
     "ppo": LearnerKind("ppo:PPOLearner", {"ppo": PPO, "pool": Pool}, calls_hooks=True),
-    "td": LearnerKind("td:TDLearner", {"td": TD}, needs_forecasts=True),
+    "td": LearnerKind("td:TDLearner", {"td": TD}, cpu_only=True, needs_forecasts=True),
     "mmd": LearnerKind("mmd:MMDLearner", {"mmd": MMD}, calls_hooks=True),
     "dmc": LearnerKind(
         "dmc:DMCLearner",

@@ -107,7 +107,9 @@ class _CommonKeys(Schema):
     steps: Whole = key(10_000_000, "decisions to play, rounded up to whole rollouts", 1, MAX_STEPS)
     cpu_seconds: Number = key(0.0, "if not 0, the CPU time to train for, in place of `steps`", 0, 10**9)
     seed: Whole = key(0, "seeds the weights, the deals and the sampling", 0, 2**63 - 1)
-    device: Annotated[Literal["cpu", "cuda", "auto"], AnyCase] = key("cpu", "`cpu`, `cuda` or `auto`")
+    device: Annotated[Literal["cpu", "cuda", "mps", "auto"], AnyCase] = key(
+        "cpu", "`cpu`, `cuda`, `mps`, or `auto`: CUDA if there is one"
+    )
     precision: Annotated[Literal["float32", "bfloat16", "auto"], AnyCase] = key(
         "auto",
         "`float32`, `bfloat16`, or `auto`: bfloat16 on a CPU with AVX-512 BF16; not for `afterstates`",
@@ -172,7 +174,7 @@ class Config(_WithLearners):
         return self.model_copy(update=filled | {"observation_version": version})
 
     def _check_network(self, version: int) -> None:
-        """Refuse a network that does not suit the observation, the learner, the reward or the device."""
+        """Refuse a network that does not suit the observation, the learner or the reward."""
         name, network, learner = self.network.kind, self.network.traits, self.learner_kind
         if name in KINDS and version != network.observation_version:
             readers = _kinds_that(lambda kind: kind.observation_version == version)
@@ -188,8 +190,6 @@ class Config(_WithLearners):
                 f'The {name} network needs reward = "win", unscaled. For other rewards, set '
                 'network.kind = "tables" and learner = "ppo".'
             )
-        if network.cpu_only and self.device == "cuda":
-            raise HanafudaError(f'The {name} network computes on the CPU. Use device = "cpu" or "auto".')
 
     def _check_learner(self, setup: Setup) -> None:
         for name, section in self._sections(ReturnSettings).items():
@@ -197,6 +197,11 @@ class Config(_WithLearners):
                 raise HanafudaError(
                     f'With {name}.round_discount = 0 only the last round would pay. Set reward = "points".'
                 )
+        if self.learner_kind.cpu_only and self.device not in ("cpu", "auto"):
+            raise HanafudaError(
+                f'The {self.learner} learner computes on the CPU. Use device = "cpu" or "auto", or train '
+                'its network with learner = "ppo".'
+            )
         if self.hooks and not self.learner_kind.calls_hooks:
             callers = joined([name for name, kind in LEARNERS.items() if kind.calls_hooks], "and")
             raise HanafudaError(f"The {self.learner} learner calls no hooks. They are for {callers}.")

@@ -9,7 +9,6 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import torch
 from torch import nn
 
 import hanafuda_agents
@@ -17,6 +16,7 @@ from hanafuda_agents.analysis.agreement import Agreement
 from hanafuda_agents.jobs.cluster import Cluster
 from hanafuda_agents.networks.base import is_built_in
 from hanafuda_agents.networks.checkpoints import write_checkpoint
+from hanafuda_agents.networks.devices import seeded_generators
 from hanafuda_agents.players.network import from_network
 from hanafuda_agents.user_code import describe
 from hanafuda_env.envs.matches import Matches
@@ -40,12 +40,8 @@ def linear_schedule(start: float, end: float, progress: float) -> float:
     return start + progress * (end - start)
 
 
-@contextlib.contextmanager
-def seeded_torch(seed: int, *purpose: int | str) -> Iterator[None]:
-    """torch's own generator is seeded inside, and put back afterwards."""
-    with torch.random.fork_rng(devices=[]):
-        torch.default_generator.manual_seed(derive_seed(seed, *purpose))
-        yield
+def seeded_torch(seed: int, *purpose: int | str) -> contextlib.AbstractContextManager[None]:
+    return seeded_generators(derive_seed(seed, *purpose))
 
 
 @contextlib.contextmanager

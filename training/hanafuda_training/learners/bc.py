@@ -26,9 +26,9 @@ MAX_CHARTED_DECISIONS = 2048  # of the held-out set, whose losses each update ch
 
 
 class BCLearner(Learner):
-    learns_win_value = True
-
     """`steps` counts the decisions shown to the network, which are drawn with replacement."""
+
+    learns_win_value = True
 
     def __init__(self, config: Config, resuming: bool = False) -> None:
         super().__init__(config, resuming)

@@ -114,7 +114,7 @@ class EquityCounts:
         """Replace the network's equity table by that of the counts."""
         if self.counts.sum() >= MIN_ROUNDS or not pretrained:
             solved = equity.solve(self.counts, equity.match_format(self._matches.setup))
-            cast(AfterstateNetwork, network).arrays().equity[:] = solved
+            cast(AfterstateNetwork, network).set_equity(solved)
 
     def fade(self, steps_done: int, steps_per_update: int) -> None:
         """Forget the rounds of weaker play, within about the last quarter of the run so far."""

@@ -153,7 +153,7 @@ def _resume_command(folder: Path) -> str:
 
 def _takes_a_gpu(config: Config, cluster: Cluster) -> bool:
     if config.device == "auto":
-        return cluster.has_gpus and not config.network.traits.cpu_only
+        return cluster.has_gpus and not config.learner_kind.cpu_only
     return config.device == "cuda"
 
 

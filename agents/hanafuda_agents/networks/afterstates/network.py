@@ -1,4 +1,4 @@
-"""The network as a torch module. torch holds its weights, and compiled code computes with them."""
+"""The network as a torch module. On the CPU in float32 compiled code computes with its weights."""
 
 import contextlib
 import functools
@@ -9,14 +9,14 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor, nn
 
-from hanafuda_agents.networks.afterstates import equity, kernels
+from hanafuda_agents.networks.afterstates import equity, kernels, torch_form
 from hanafuda_agents.networks.afterstates.forecasts import Weights, new_scratch
 from hanafuda_agents.networks.afterstates.layers import LANES, dense_lines
 from hanafuda_agents.networks.base import BuiltInNetwork
 from hanafuda_agents.networks.kinds import ILLEGAL, Shape
 from hanafuda_env.core.registry import find_game
 from hanafuda_env.core.setup import Setup, layout
-from hanafuda_env.envs.matches import Rows
+from hanafuda_env.envs.matches import Rows, observe
 from hanafuda_env.support.errors import HanafudaError
 from hanafuda_env.support.threads import Job, ThreadPool
 
@@ -96,10 +96,14 @@ class AfterstateNetwork(BuiltInNetwork):
         self.register_buffer("equity", torch.tensor(equity.prior_table(setup)))
         self.register_buffer("temperature", torch.tensor(0.001))
 
+    @property
+    def suits_kernels(self) -> bool:
+        return self.table.device.type == "cpu" and self.table.dtype == torch.float32
+
     def arrays(self) -> Weights:
         """The weights as arrays that share their memory."""
-        if self.table.device.type != "cpu" or self.table.dtype != torch.float32:
-            raise HanafudaError("The afterstates network computes on the CPU, in float32.")
+        if not self.suits_kernels:
+            raise HanafudaError("The afterstates network's kernels compute on the CPU, in float32.")
         return Weights(_as_array(self.table), _as_array(self.dense), _as_array(self.equity))
 
     def check_weights(self, source: str) -> None:
@@ -121,13 +125,25 @@ class AfterstateNetwork(BuiltInNetwork):
             )
         if observation.dtype in (torch.float16, torch.bfloat16):
             raise HanafudaError(f"The afterstates' codes do not fit in {observation.dtype}. Use float32.")
-        run: Any = _Compiled.apply
-        logits, value = run(self, observation.reshape(-1, self._inputs), self.table, self.dense)
+        if self.suits_kernels:
+            run: Any = _Compiled.apply
+            logits, value = run(self, observation.reshape(-1, self._inputs), self.table, self.dense)
+        else:
+            logits, value = self.forward_in_torch(observation.reshape(-1, self._inputs))
         logits = logits.reshape(action_mask.shape)
         if (without_afterstates := logits.amax(dim=-1) == ILLEGAL).any():
             self._check_finished(observation[without_afterstates], action_mask[without_afterstates])
         logits = logits.masked_fill(action_mask.logical_not(), ILLEGAL)
         return logits, value.reshape(observation.shape[:-1])
+
+    def forward_in_torch(self, observations: Tensor, min_temperature: float = 0) -> tuple[Tensor, Tensor]:
+        """[N, A] and [N] from [N, D], without the kernels."""
+        rows, columns = self.codebook.most_rows, self.codebook.width
+        afterstates = observations[:, -rows * columns :].unflatten(1, (rows, columns))
+        temperature = self.temperature.clamp(min=min_temperature)
+        return torch_form.logits_and_values(
+            self.table, self.dense, self.equity, temperature, afterstates, self.actions
+        )
 
     def _check_finished(self, observations: Tensor, masks: Tensor) -> None:
         """Without afterstates the value is 0. That is right only for a finished match, or for padding."""
@@ -143,5 +159,13 @@ class AfterstateNetwork(BuiltInNetwork):
         self, setup: Setup, states: NDArray[np.void], rows: Rows, min_temperature: float = 0
     ) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
         """The movers' logits and values, at a temperature of at least `min_temperature`."""
-        temperature = max(float(self.temperature), min_temperature)
-        return kernels.logits_and_values(self.arrays(), temperature, setup, states, rows)
+        if self.suits_kernels:
+            temperature = max(float(self.temperature), min_temperature)
+            return kernels.logits_and_values(self.arrays(), temperature, setup, states, rows)
+        observations = torch.from_numpy(observe(setup, states, rows, version=self.version)[0])
+        with torch.no_grad():
+            logits, values = self.forward_in_torch(observations.to(self.table.device), min_temperature)
+        return _as_array(logits.cpu()), _as_array(values.cpu())
+
+    def set_equity(self, table: NDArray[np.float32]) -> None:
+        self.equity.copy_(torch.from_numpy(table))
