@@ -61,8 +61,8 @@ def aec(env: Any) -> Loop:
         yield decisions
 
 
-def batch(num_envs: int = 1024, threads: int = 1) -> Loop:
-    envs = hanafuda_env.vector("koikoi", num_envs=num_envs, seed=0, threads=threads, copy=False)
+def batch(num_envs: int = 1024, threads: int = 1, game: str = "koikoi", version: int = 0) -> Loop:
+    envs = hanafuda_env.vector(game, num_envs=num_envs, version=version, seed=0, threads=threads, copy=False)
     envs.reset()
     while True:
         envs.step(envs.sample_actions())

@@ -38,6 +38,11 @@ def _in_an_empty_folder(write_module):
         sys.modules.pop(Path(name).stem, None)
 
 
+def test_memory_against_none():
+    follow("recall.py", sweep=[*TRAINING, "--seeds", "1"], train=TRAINING)
+    assert len(list(Path().rglob("results.json"))) == 3
+
+
 def test_predicting_the_opponents_hand():
     follow("guess.py", sweep=[*TRAINING, "--seeds", "1"])
     losses = sorted(curves(path.parent)["hooks/guess"][-1][1] for path in Path().rglob("results.json"))

@@ -10,7 +10,7 @@ from hanafuda_agents.analysis.selfplay import self_play
 from hanafuda_agents.error_rates.scoring import error_rate
 from hanafuda_agents.jobs.forking import make_torch_safe_to_fork as _make_torch_safe_to_fork
 from hanafuda_agents.loading import load
-from hanafuda_agents.networks.public import network, save
+from hanafuda_agents.networks.public import card_encoder, event_encoder, network, save
 from hanafuda_agents.solver.exact import exploitability
 from hanafuda_agents.tournament.arena import arena
 from hanafuda_env.core.registry import GAMES as _GAMES
@@ -20,8 +20,10 @@ __all__ = [
     "AgentError",
     "analyse",
     "arena",
+    "card_encoder",
     "error_rate",
     "estimate",
+    "event_encoder",
     "exploitability",
     "load",
     "network",

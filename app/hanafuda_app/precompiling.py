@@ -44,7 +44,7 @@ def _environments(spec: GameSpec) -> None:
         env.step(view.legal_actions()[-1])
     worlds = opening.worlds(2, 0)
     worlds.step(worlds.action_mask().argmax(axis=1))
-    for version in (0, 1) if spec.codebook else (0,):
+    for version in (0, 1, 2) if spec.codebook else (0, 2):
         batch = hanafuda_env.vector(spec.name, 2, version=version, seed=0)
         batch.reset()
         batch.step(batch.sample_actions())

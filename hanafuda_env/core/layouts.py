@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from hanafuda_env.cards import DECK
 from hanafuda_env.engine.afterstates import COLUMNS, GAIN_CAP, LEAD_CAP, ROUNDS_CAP
+from hanafuda_env.engine.history import ACTOR, KIND, NO_ACTOR, NO_CARDS, OPENS
 from hanafuda_env.support.errors import HanafudaError, unknown
 
 
@@ -74,7 +75,7 @@ class Codebook:
 @dataclass(frozen=True)
 class Field:
     name: str
-    kind: Literal["cards", "order", "choice", "switch", "number", "rows"]
+    kind: Literal["cards", "order", "choice", "switch", "number", "rows", "tokens"]
     size: int
     meaning: str
     scale: int = 1  # the tensor holds the value divided by this
@@ -86,6 +87,8 @@ class Field:
     def encoding(self) -> str:
         if self.kind == "rows":
             return f"{self.size // len(self.choices)} rows of {len(self.choices)} whole numbers"
+        if self.kind == "tokens":
+            return "tokens, the oldest first, then 0"
         if self.kind == "choice":
             return f"one-hot: {', '.join(map(str, self.choices))}"
         return {"cards": "1 at each card's id", "switch": "0 or 1"}.get(self.kind, f"divided by {self.scale}")
@@ -96,11 +99,27 @@ class Field:
         if self.kind == "rows":
             rows = values.astype(int).reshape(-1, len(self.choices))
             return tuple(dict(zip(self.choices, row.tolist(), strict=True)) for row in rows if row.any())
+        if self.kind == "tokens":
+            return _read_tokens(values[values > 0].astype(int).tolist(), self.choices)
         if self.kind == "order":
             return tuple(np.argsort(-values)[: np.count_nonzero(values)].tolist())
         if self.kind == "choice":
             return self.choices[int(values.argmax())]
         return bool(values[0]) if self.kind == "switch" else round(float(values[0]) * self.scale)
+
+
+def _read_tokens(tokens: list[int], kinds: tuple[str, ...]) -> tuple[dict[str, Any], ...]:
+    events: list[dict[str, Any]] = []
+    for token in tokens:
+        actor, subject = token % KIND // ACTOR, token % OPENS
+        if token & OPENS or not events:
+            actor_or_none = None if actor == NO_ACTOR else actor
+            events.append({"kind": kinds[token // KIND - 1], "actor": actor_or_none, "cards": (), "name": 0})
+        if subject < NO_CARDS:
+            events[-1]["cards"] += (subject,)
+        else:
+            events[-1]["name"] = subject - NO_CARDS
+    return tuple(events)
 
 
 class Piles(NamedTuple):
@@ -138,6 +157,11 @@ def switch(name: str, meaning: str) -> Field:
 def number(name: str, scale: int, meaning: str, high: float = math.inf, signed: bool = False) -> Field:
     """Give `high` only if play comes near it. A loose bound flattens a field that is rescaled by it."""
     return Field(name, "number", 1, meaning, scale, -high / scale if signed else 0, high / scale)
+
+
+def history_field(length: int, kinds: tuple[str, ...]) -> Field:
+    meaning = "this round's events as the seat saw them"
+    return Field("history", "tokens", length, meaning, high=KIND * (len(kinds) + 1) - 1, choices=kinds)
 
 
 class _UnknownField(HanafudaError, KeyError):

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from hanafuda_env.cards import from_bits
 from hanafuda_env.core.rules import Rules
-from hanafuda_env.core.setup import Setup
+from hanafuda_env.core.setup import Histories, Setup
 from hanafuda_env.engine.state import NO_CARD, NOBODY
 
 # How a position prints, as "text" and as "svg". render/ fills this in, since it stands above this package.
@@ -20,10 +20,11 @@ def winners_of(scores: tuple[int, ...]) -> tuple[int, ...]:
 
 
 class Position:
-    """`setup`, `states`, `mover`, `is_tied` and the `read_` methods are the project's internal interface."""
+    """`setup`, `states`, `histories`, `mover`, `is_tied` and the `read_` methods are internal."""
 
     _setup: Setup
     _states: NDArray[np.void]
+    _events: bytes  # this round's rows of the engine's log
 
     @property
     def setup(self) -> Setup:
@@ -33,6 +34,10 @@ class Position:
     def states(self) -> NDArray[np.void]:
         """[1]: the engine's record of this position, as kernels take it. Copy it before changing it."""
         return self._states
+
+    def histories(self) -> Histories:
+        """[1, ...]: this round's tokens, by seat. A view has only the events that its own seat saw."""
+        return self._setup.history_of(self._events)
 
     def read_field(self, field: str) -> int:
         """A number of the state, by its field's name."""

@@ -10,15 +10,19 @@ from numpy.typing import NDArray
 
 from hanafuda_env.cards import DECK, card_list
 from hanafuda_env.core.events import Event, decode
-from hanafuda_env.core.layouts import Codebook, Layout
+from hanafuda_env.core.layouts import Codebook, Layout, history_field
 from hanafuda_env.core.narrator import joined
 from hanafuda_env.core.registry import find_game
 from hanafuda_env.core.rules import MAX_ROUNDS, Rules, RulesLike, find_rules
 from hanafuda_env.core.spec import GameSpec
-from hanafuda_env.engine import afterstates
+from hanafuda_env.engine import afterstates, history
+from hanafuda_env.engine.log import EVENT_COLUMNS
 from hanafuda_env.support.errors import HanafudaError, as_integer, brief, flag, one_of, whole
 
 REWARDS = ("points", "win")
+HISTORY_VERSION = 2  # of the observation
+
+Histories = NDArray[np.uint16]  # [N, seats, 1 + length]; see engine/history.py
 
 
 @dataclass(frozen=True)
@@ -83,10 +87,9 @@ class Setup:
 
     def layouts(self, version: object = 0) -> tuple[Layout, Layout]:
         """The layouts of the observation, and of the tensor with the hidden cards."""
-        if as_integer(version) == 1:
-            self.spec.require_afterstates()
-        versions = _observation_versions(self.spec, self.players)
-        return versions[whole("The observation version", version, 0, len(versions) - 1)]
+        return _layouts(
+            self.spec, self.players, whole("The observation version", version, 0, HISTORY_VERSION)
+        )
 
     @functools.cached_property
     def codebook(self) -> Codebook:
@@ -100,21 +103,42 @@ class Setup:
         """Room for the rows of one decision."""
         return np.empty((self.codebook.most_rows, self.codebook.width), np.int32)
 
-    def add_afterstates(self, states: Any, rows: Any, seats: Any, observations: NDArray[np.float32]) -> None:
-        """Finish observations of a version that has afterstates after the fields of version 0."""
+    def new_histories(self, how_many: int) -> Histories:
+        return np.zeros((how_many, self.players, 1 + self.spec.history_length), history.TOKEN)
+
+    def history_of(self, event_rows: bytes) -> Histories:
+        """[1, ...], from a round's rows of the engine's log."""
+        histories, events = self.new_histories(1), np.frombuffer(event_rows, np.int64)
+        history.from_events(events.reshape(-1, len(EVENT_COLUMNS)), self.spec.events_with_tokens, histories)
+        return histories
+
+    def finish_observations(
+        self,
+        states: Any,
+        rows: Any,
+        seats: Any,
+        observations: NDArray[np.float32],
+        histories: Histories | None,
+    ) -> None:
+        """Write what follows version 0: the history if `histories` are given, and else any afterstates."""
         if observations.shape[-1] > self._plain_size:
             lines = observations.reshape(-1, observations.shape[-1])
             where = np.asarray(rows, np.int64), np.asarray(seats, np.int64)
-            afterstates.write(states, self.compiled_rules, *where, self.new_afterstates(), lines)
+            if histories is None:
+                afterstates.write(states, self.compiled_rules, *where, self.new_afterstates(), lines)
+            else:
+                history.write(histories, *where, lines)
 
 
 @functools.cache
-def _observation_versions(spec: GameSpec, players: int) -> Sequence[tuple[Layout, Layout]]:
-    """Version 1 adds the afterstates to version 0. The critic's layout serves both."""
-    plain, with_hidden = spec.layouts(players)
-    if spec.codebook is None:
-        return [(plain, with_hidden)]
-    return [(plain, with_hidden), (Layout(*plain.fields, spec.codebook.field(spec.num_actions)), with_hidden)]
+def _layouts(spec: GameSpec, players: int, version: int) -> tuple[Layout, Layout]:
+    """Each later version adds one field to version 0. The critic's layout serves them all."""
+    if version == 0:
+        return spec.layouts(players)
+    plain, with_hidden = _layouts(spec, players, 0)
+    if version == HISTORY_VERSION:
+        return Layout(*plain.fields, history_field(spec.history_length, spec.events)), with_hidden
+    return Layout(*plain.fields, spec.require_afterstates().field(spec.num_actions)), with_hidden
 
 
 def _checked(rules: Rules) -> Rules:

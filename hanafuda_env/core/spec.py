@@ -55,6 +55,11 @@ class GameSpec:
     # (rules, compiled rules, cards, **circumstances) -> the points of each yaku that the cards make
     yaku: Callable[..., dict[str, int]] = lambda *arguments, **circumstances: {}
 
+    # The history of observation version 2.
+    history_length: int = 128  # tokens; a round with more loses its oldest
+    # The kinds of event that get no tokens: those before a deal, and counts that follow from the others.
+    events_without_tokens: tuple[str, ...] = ()
+
     # Words.
     view_type: type[Any] | None = None  # a subclass of View with the game's own members
     narrator: Narrator = field(default_factory=PlainNarrator)
@@ -82,6 +87,12 @@ class GameSpec:
     @property
     def num_actions(self) -> int:
         return len(DECK) + len(self.own_actions)
+
+    @functools.cached_property
+    def events_with_tokens(self) -> int:
+        """Their kinds' numbers, as a set."""
+        kinds = enumerate(self.events, start=1)
+        return sum(1 << kind for kind, name in kinds if name not in self.events_without_tokens)
 
     def action_name(self, action: int) -> str:
         return DECK[action].name if action < len(DECK) else self.own_actions[action - len(DECK)]

@@ -11,7 +11,7 @@ from hanafuda_env.core import events
 from hanafuda_env.core.from_cards import read_position
 from hanafuda_env.core.position import Position
 from hanafuda_env.core.rules import RulesLike
-from hanafuda_env.core.setup import Setup, make_setup
+from hanafuda_env.core.setup import HISTORY_VERSION, Setup, make_setup
 from hanafuda_env.engine import single
 from hanafuda_env.support.seeds import resolve_seed
 
@@ -29,7 +29,6 @@ class View(Position):
     """
 
     _seat: int
-    _events: bytes
 
     def __init__(self, setup: Setup, state: bytes, seat: int, round_events: bytes) -> None:
         states = setup.states_from_bytes(state)
@@ -149,7 +148,8 @@ class View(Position):
         """The tensor that the environments give this seat."""
         tensor = np.empty(self._setup.layouts(version)[0].size, np.float32)
         single.observe(self._states, self._setup.compiled_rules, self._seat, tensor, np.empty(64, np.int8))
-        self._setup.add_afterstates(self._states, (0,), (self._seat,), tensor)
+        histories = self.histories() if version == HISTORY_VERSION else None
+        self._setup.finish_observations(self._states, (0,), (self._seat,), tensor, histories)
         return tensor
 
     def sample(self, seed: int | None = None) -> "Game":

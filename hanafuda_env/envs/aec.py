@@ -11,7 +11,7 @@ from pettingzoo import AECEnv
 from hanafuda_env.core.deals import read_deals
 from hanafuda_env.core.game import Game
 from hanafuda_env.core.rules import RulesLike
-from hanafuda_env.core.setup import make_setup, pays_for_win
+from hanafuda_env.core.setup import HISTORY_VERSION, make_setup, pays_for_win
 from hanafuda_env.engine import many, single
 from hanafuda_env.engine.state import CUT_OFF, NOBODY
 from hanafuda_env.render.modes import RENDER_FPS, RENDER_MODES, check_render_mode, render_as
@@ -23,6 +23,8 @@ Observation = dict[str, NDArray[Any]]
 
 class HanafudaEnv(AECEnv[str, Observation, int | None]):
     """Made by `hanafuda_env.env`. It checks its own use, so it needs none of PettingZoo's wrappers."""
+
+    _has_history = False
 
     def __init__(
         self,
@@ -40,6 +42,7 @@ class HanafudaEnv(AECEnv[str, Observation, int | None]):
         self._for_win = pays_for_win(reward)
         layout, full_layout = setup.layouts(version)
         self._sizes = layout.size, setup.spec.num_actions
+        self._has_history = version == HISTORY_VERSION
         self._game: Game | None = None
         self._seed = 0  # the first reset sets it, so that copies made before then deal differently
         self._paid = False
@@ -101,7 +104,8 @@ class HanafudaEnv(AECEnv[str, Observation, int | None]):
             raise unknown("agent", agent, self._seats)
         observation, mask = np.empty(self._sizes[0], np.float32), np.empty(self._sizes[1], np.int8)
         single.observe(self.game.states, self._setup.compiled_rules, self._seats[agent], observation, mask)
-        self._setup.add_afterstates(self.game.states, (0,), (self._seats[agent],), observation)
+        histories = self.game.histories() if self._has_history else None
+        self._setup.finish_observations(self.game.states, (0,), (self._seats[agent],), observation, histories)
         return {"observation": observation, "action_mask": mask}
 
     def last(self, observe: bool = True) -> tuple[Observation | None, float, bool, bool, dict[str, Any]]:

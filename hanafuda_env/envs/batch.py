@@ -8,9 +8,9 @@ from numpy.typing import ArrayLike, NDArray
 
 from hanafuda_env.core.game import Game
 from hanafuda_env.core.rules import RulesLike
-from hanafuda_env.core.setup import make_setup, pays_for_win
+from hanafuda_env.core.setup import HISTORY_VERSION, make_setup, pays_for_win
 from hanafuda_env.engine import many
-from hanafuda_env.envs.matches import Matches, Step, as_actions, empty_step
+from hanafuda_env.envs.matches import Matches, Rows, Step, as_actions, empty_step
 from hanafuda_env.render.modes import check_render_mode, render_as
 from hanafuda_env.support.errors import flag, whole
 from hanafuda_env.support.seeds import derive_seeds, resolve_seed
@@ -24,6 +24,7 @@ class Batch:
     """Made by `hanafuda_env.vector`."""
 
     _awaits_seed = False  # it has no seed from the user, and was never reset or stepped
+    _has_history = False
 
     def __init__(
         self,
@@ -43,6 +44,7 @@ class Batch:
         setup = make_setup(game, rules, players, rounds)
         self._size = whole("num_envs", num_envs, 1, MAX_ENVS)
         self._layout, self._full_layout = setup.layouts(version)
+        self._has_history = version == HISTORY_VERSION
         self._for_win = pays_for_win(reward)
         self._crew = ThreadPool(whole("threads", threads, 1, MAX_THREADS), self._size)
         self._copy = flag("copy", copy)
@@ -115,10 +117,20 @@ class Batch:
         def show(part: slice) -> None:
             arrays = out.player[part], out.observation[part], out.action_mask[part]
             many.observe(matches.states, matches.setup.compiled_rules, matches.rows[part], *arrays)
-            matches.setup.add_afterstates(matches.states, matches.rows[part], *arrays[:2])
+            self._finish_observations(matches.rows[part], *arrays[:2])
 
+        self._before_threads()
         self._thread_pool.run(show)
         return out
+
+    def _before_threads(self) -> None:
+        if self._has_history:
+            self._matches.histories(self._matches.rows[:0])
+
+    def _finish_observations(self, rows: Rows, seats: Rows, observations: NDArray[np.float32]) -> None:
+        matches = self._matches
+        histories = matches.histories(rows) if self._has_history else None
+        matches.setup.finish_observations(matches.states, rows, seats, observations, histories)
 
     def step(self, actions: ArrayLike) -> Step:
         """Play one action an environment. If any is illegal, it raises and no environment moves."""
@@ -132,7 +144,9 @@ class Batch:
         def play(part: slice) -> None:
             arrays = tuple([array[part] for array in vars(out).values()])
             matches.run(matches.rows[part], checked[part], self._for_win, True, arrays)
+            self._finish_observations(matches.rows[part], *arrays[:2])
 
+        self._before_threads()
         self._thread_pool.run(play)
         if self.render_mode == "human":
             self.render()

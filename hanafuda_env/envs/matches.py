@@ -1,19 +1,20 @@
 """Many matches in one array. The batch, the Gymnasium environments and the arena stand on this."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from hanafuda_env.core.game import Game, illegal_action
-from hanafuda_env.core.setup import Setup
-from hanafuda_env.engine import many
+from hanafuda_env.core.setup import HISTORY_VERSION, Histories, Setup
+from hanafuda_env.engine import history, many
 from hanafuda_env.support.errors import HanafudaError, brief
 
 Rows = NDArray[np.int64]
 States = NDArray[np.void]
+GetHistories = Callable[[], Histories]  # one for each of some states; it is called only for version 2
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,15 +58,30 @@ def as_actions(actions: Any, how_many: int) -> Rows:
 
 
 def observe(
-    setup: Setup, states: States, rows: Rows, seats: Rows | None = None, version: int = 0
+    setup: Setup,
+    states: States,
+    rows: Rows,
+    seats: Rows | None = None,
+    version: int = 0,
+    histories: GetHistories | None = None,
 ) -> tuple[NDArray[np.float32], NDArray[np.bool_]]:
     """The observations and masks of `seats`, by default of the movers."""
     observation = np.empty((len(rows), setup.layouts(version)[0].size), np.float32)
     mask = np.empty((len(rows), setup.spec.num_actions), np.bool_)
     seats = states["player"][rows] if seats is None else seats
     many.observe(states, setup.compiled_rules, rows, seats, observation, mask)
-    setup.add_afterstates(states, rows, seats, observation)
+    assert histories or version != HISTORY_VERSION
+    known = histories() if histories and version == HISTORY_VERSION else None
+    setup.finish_observations(states, rows, seats, observation, known)
     return observation, mask
+
+
+class Followers(NamedTuple):
+    """The histories of some matches, and where each match stood when its own was last brought up to date."""
+
+    states: States
+    moves: Rows  # played by then; -1 for a match that has not been followed
+    histories: Histories
 
 
 class Matches:
@@ -76,6 +92,7 @@ class Matches:
 
     have_records = True  # `moves` go back to each match's start
     row_name = "Environment"
+    _followers: Followers | None = None  # until a history is asked for
 
     def __init__(self, setup: Setup, seeds: Sequence[int]) -> None:
         self.setup = setup
@@ -87,7 +104,7 @@ class Matches:
         self.restart(self.rows, seeds)
 
     def __getstate__(self) -> dict[str, Any]:
-        return vars(self) | {"states": self.states.tobytes(), "_games": {}}
+        return vars(self) | {"states": self.states.tobytes(), "_games": {}, "_followers": None}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state)
@@ -108,6 +125,8 @@ class Matches:
     def restart(self, rows: Rows, seeds: Sequence[int]) -> None:
         many.start(self.states, self.setup.compiled_rules, rows, np.array(seeds, np.uint64))
         self.lengths[rows] = 0
+        if self._followers:
+            self._followers.moves[rows] = -1
         if self._games:
             for row in rows.tolist():
                 self._games.pop(row, None)
@@ -125,10 +144,9 @@ class Matches:
             raise HanafudaError(f"{self.row_name} {rows[line]}: {error}")
 
     def run(self, rows: Rows, actions: Rows, for_win: bool, self_play: bool, out: tuple[Any, ...]) -> None:
-        """Play checked actions into a Step's arrays. Call `make_room` first."""
+        """Play checked actions into a Step's arrays, as far as version 0 goes. Call `make_room` first."""
         rules = self.setup.compiled_rules
         many.step(self.states, rules, rows, actions, self.moves, self.lengths, for_win, self_play, out)
-        self.setup.add_afterstates(self.states, rows, *out[:2])
 
     def make_room(self, moves: int = 1) -> None:
         while self.lengths.max() + moves > self.moves.shape[1]:
@@ -145,7 +163,21 @@ class Matches:
     def observe(
         self, rows: Rows, seats: Rows | None = None, version: int = 0
     ) -> tuple[NDArray[np.float32], NDArray[np.bool_]]:
-        return observe(self.setup, self.states, rows, seats, version)
+        return observe(self.setup, self.states, rows, seats, version, lambda: self.histories(rows))
+
+    def histories(self, rows: Rows | None = None) -> Histories:
+        """[N, ...], up to date at `rows`, or at all. After one call, threads may ask for different rows."""
+        setup, self._followers = self.setup, self._followers or self._new_followers()
+        states, moves, histories = self._followers
+        asked = self.states, setup.compiled_rules, self.rows if rows is None else rows
+        history.catch_up(
+            *asked, self.moves, self.lengths, states, moves, setup.spec.events_with_tokens, histories
+        )
+        return histories
+
+    def _new_followers(self) -> Followers:
+        size = len(self.rows)
+        return Followers(self.setup.new_states(size), np.full(size, -1), self.setup.new_histories(size))
 
     def observe_all(self, version: int) -> NDArray[np.float32]:
         """Each mover's observation and the cards that it cannot see."""

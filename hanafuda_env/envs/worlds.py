@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from hanafuda_env.core.game import Game
 from hanafuda_env.core.view import SAMPLERS, View
 from hanafuda_env.engine import many
-from hanafuda_env.envs.matches import Matches, Rows, States, as_actions
+from hanafuda_env.envs.matches import Followers, Matches, Rows, States, as_actions
 from hanafuda_env.support.errors import HanafudaError, as_integer, brief, whole
 from hanafuda_env.support.seeds import resolve_seed
 
@@ -34,6 +34,11 @@ class _SampledMatches(Matches):
         part = super().part(rows)
         vars(part).update(_events=self._events, _sampled=self._sampled, _origins=self._origins[rows])
         return part
+
+    def _new_followers(self) -> Followers:
+        histories = self.setup.history_of(self._events).repeat(len(self.rows), axis=0)
+        sampled = np.frombuffer(self._sampled, self.states.dtype)[self._origins]
+        return Followers(sampled, np.zeros_like(self.lengths), histories)
 
     def game(self, row: Any) -> Game:
         start, size = self._origins[row] * self.states.itemsize, self.states.itemsize

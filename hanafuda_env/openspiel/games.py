@@ -11,7 +11,7 @@ import pyspiel
 from hanafuda_env.cards import DECK
 from hanafuda_env.core.game import Game
 from hanafuda_env.core.registry import find_game
-from hanafuda_env.core.setup import Setup, make_setup
+from hanafuda_env.core.setup import HISTORY_VERSION, Setup, make_setup
 from hanafuda_env.openspiel.nodes import Node, Standing, child_finder
 from hanafuda_env.openspiel.observers import PresentObserver, RecallObserver
 from hanafuda_env.openspiel.recall import RecalledMatch
@@ -51,7 +51,7 @@ def _game_type(name: str) -> Any:
         max_num_players=max(spec.players),
         min_num_players=min(spec.players),
         provides_information_state_string=True,
-        provides_information_state_tensor=False,
+        provides_information_state_tensor=True,
         provides_observation_string=True,
         provides_observation_tensor=True,
         parameter_specification={
@@ -118,7 +118,7 @@ class SpielGame(pyspiel.Game):
         if kind and not (kind.public_info and kind.private_info == pyspiel.PrivateInfoType.SINGLE_PLAYER):
             return None
         if kind and kind.perfect_recall:
-            return RecallObserver()
+            return RecallObserver(self._setup.layouts(HISTORY_VERSION)[0], HISTORY_VERSION)
         return PresentObserver(self._setup.layouts(self._version)[0], self._version)
 
 

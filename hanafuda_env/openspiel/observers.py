@@ -1,7 +1,5 @@
 """What OpenSpiel shows a player of a state: the present alone, or all that it has seen."""
 
-from typing import Any
-
 import numpy as np
 
 from hanafuda_env.core.layouts import Layout
@@ -25,16 +23,8 @@ class PresentObserver:
         return str(state.view(player) or BEFORE_THE_DEAL)
 
 
-class RecallObserver:
-    """The seat's information state, which has no tensor."""
-
-    tensor = None
-
-    def __init__(self) -> None:
-        self.dict: dict[str, Any] = {}
-
-    def set_from(self, state: MatchState, player: int) -> None:
-        """There is no tensor to fill."""
+class RecallObserver(PresentObserver):
+    """The seat's information state. Its text recalls the whole match, and its tensor the round."""
 
     def string_from(self, state: MatchState, player: int) -> str:
         return state.recalled_by(player)

@@ -65,5 +65,14 @@ def _run(operation, *args, **kwargs):
     )
 
 
+def _gru_cell(inputs, recurrent, hidden, input_bias, recurrent_bias):
+    """torch leaves this to the device, and the CPU has none."""
+    given, recalled = (inputs + input_bias).chunk(3, dim=1), (recurrent + recurrent_bias).chunk(3, dim=1)
+    reset, update = (given[0] + recalled[0]).sigmoid(), (given[1] + recalled[1]).sigmoid()
+    return (given[2] + reset * recalled[2]).tanh().lerp(hidden, update), hidden
+
+
+_own_operations = torch.library.Library("aten", "IMPL")
+_own_operations.impl("_thnn_fused_gru_cell", _gru_cell, "AutogradPrivateUse1")
 _library = torch.library.Library("_", "IMPL")
 _library.fallback(_run, "PrivateUse1")  # for the operations that make a tensor from none

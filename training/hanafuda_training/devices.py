@@ -21,7 +21,7 @@ def has_auto_precision(config: Config) -> bool:
 
 
 def _needs_float32(config: Config) -> bool:
-    """bfloat16 cannot hold the afterstates' codes."""
+    """bfloat16 cannot hold the afterstates' codes, or a history's tokens."""
     return bool(config.observation_version)
 
 

@@ -28,7 +28,7 @@ def _answer(agent: Agent, matches: Matches, losses: Floats, seed: int) -> Answer
         agent.reseed(seed)
         agent.prepare_for_setup(matches.setup)
         if isinstance(agent, PolicyAgent) and not agent.greedy:
-            policy = policies(agent, matches.setup, matches.states, matches.rows)
+            policy = policies(agent, matches.setup, matches.states, matches.rows, 0, matches.histories)
             return sample_actions(policy, agent.rng.random(len(policy))), (policy * losses).sum(axis=1)
         actions = as_actions(agent.act_in_matches(matches, matches.rows), len(losses))
     matches.check(matches.rows, actions)

@@ -1,6 +1,7 @@
 """The kinds `mlp` and `tables`: dense layers on the observation, and in `tables` two lookup tables too."""
 
 import itertools
+from typing import NamedTuple
 
 import torch
 from torch import Tensor, nn
@@ -10,10 +11,19 @@ from hanafuda_agents.networks.kinds import ILLEGAL, Shape
 from hanafuda_agents.networks.yaku_month_tables import CARDS, MonthTable, YakuTable
 from hanafuda_env.core.rules import find_rules
 from hanafuda_env.core.setup import Setup
+from hanafuda_env.support.errors import HanafudaError
 
 INPUT_LIMIT = 4.0  # scores and rounds are unbounded; a long match must not look unlike any in training
 NUMBER_SCALES = (1, 4, 16)  # each number is also given as tanh(number / scale), so that one point shows
 HEAD_WIDTH = 64
+
+
+class Inputs(NamedTuple):
+    """What both ends of the trunk read of N observations. `mlp` uses only the first."""
+
+    features: Tensor  # [N, D]
+    by_index: Tensor  # [D, N]
+    progress: Tensor  # the yaku table's rows
 
 
 class Network(BuiltInNetwork):
@@ -23,7 +33,7 @@ class Network(BuiltInNetwork):
 
     def __init__(self, setup: Setup, version: int, shape: Shape) -> None:
         super().__init__(setup, version, shape)
-        layout = setup.layouts(version)[0]
+        layout = setup.layouts(0 if shape.traits.has_memory else version)[0]
         numbers = [field for field in layout.fields if field.kind == "number"]
         self._first_number = layout[numbers[0].name].start if numbers else layout.size
         reader = torch.zeros(layout.size, len(numbers) * len(NUMBER_SCALES))
@@ -34,13 +44,13 @@ class Network(BuiltInNetwork):
         self.inputs = nn.Linear(layout.size, shape.width)
         self.numbers = nn.Linear(reader.shape[1], shape.width, bias=False)
         self.trunk = nn.ModuleList(nn.Linear(shape.width, shape.width) for _ in range(shape.layers - 1))
-        if shape.kind == "tables":
+        if shape.kind != "mlp":
             # The default rules' yaku, so that the shape depends on the game alone.
-            what = "`piles`, which the tables network needs and mlp does not"
+            what = f"`piles`, which the {shape.kind} network needs and mlp does not"
             piles = setup.spec.require(setup.spec.piles, what)(setup.players)
             self.yaku = YakuTable(layout, piles, shape, find_rules(setup.spec, None).card_sets())
             self.months = MonthTable(layout, piles, shape)
-        self.head = nn.Linear(shape.width + (self.months.terms if shape.kind == "tables" else 0), HEAD_WIDTH)
+        self.head = nn.Linear(shape.width + (self.months.terms if shape.kind != "mlp" else 0), HEAD_WIDTH)
         self.logits = nn.Linear(HEAD_WIDTH, setup.spec.num_actions)
         self.value = nn.Linear(HEAD_WIDTH, 1)
         with torch.no_grad():
@@ -49,26 +59,45 @@ class Network(BuiltInNetwork):
 
     def forward(self, observation: Tensor, action_mask: Tensor) -> tuple[Tensor, Tensor]:
         """[..., D] and [..., A] give logits [..., A], very low where illegal, and a value [...]."""
-        batch = observation.shape[:-1]
-        features = observation.reshape(-1, observation.shape[-1]).clamp(-INPUT_LIMIT, INPUT_LIMIT)
-        numbers = (features[:, self._first_number :] @ self.number_reader).tanh()
-        hidden = self.inputs(features) + self.numbers(numbers)
-        if self.shape.kind == "tables":
-            by_index = features.T.contiguous()
-            progress = self.yaku.progress(by_index)
-            summary = self._summarise(hidden + self.yaku.to_trunk(progress.T))
-            card_logits, outlook = self.months(by_index, self.yaku.worth(progress, summary))
+        batch, rows = observation.shape[:-1], observation.reshape(-1, observation.shape[-1])
+        inputs = self.read(rows)
+        hidden = self.first_layer(rows, self.encode(inputs)).relu_()
+        for layer in self.trunk:
+            hidden = layer(hidden).relu_()
+        logits, value = self.decode(inputs, hidden)
+        logits = logits.reshape(*batch, logits.shape[1]).masked_fill(action_mask.logical_not(), ILLEGAL)
+        return logits, value.reshape(batch)
+
+    def read(self, observation: Tensor) -> Inputs:
+        features = observation[:, : self.inputs.in_features].clamp(-INPUT_LIMIT, INPUT_LIMIT)
+        if self.shape.kind == "mlp":
+            return Inputs(features, features, features)
+        by_index = features.T.contiguous()
+        return Inputs(features, by_index, self.yaku.progress(by_index))
+
+    def encode(self, inputs: Inputs) -> Tensor:
+        """[N, width], before its activation."""
+        numbers = (inputs.features[:, self._first_number :] @ self.number_reader).tanh()
+        hidden: Tensor = self.inputs(inputs.features) + self.numbers(numbers)
+        return hidden if self.shape.kind == "mlp" else hidden + self.yaku.to_trunk(inputs.progress.T)
+
+    def first_layer(self, observation: Tensor, present: Tensor) -> Tensor:
+        """A kind with memory adds what it recalls to the present's encoding."""
+        if observation.shape[1] != self.inputs.in_features:
+            raise HanafudaError(
+                f"The {self.shape.kind} network takes the {self.inputs.in_features} numbers of observation "
+                f"version {self.version}, not {observation.shape[1]}."
+            )
+        return present
+
+    def decode(self, inputs: Inputs, summary: Tensor) -> tuple[Tensor, Tensor]:
+        """From the trunk's [N, width] to the logits [N, A], not yet masked, and the value [N]."""
+        if self.shape.kind == "mlp":
+            hidden = self.head(summary).relu_()
+            logits = self.logits(hidden).float()
+        else:
+            card_logits, outlook = self.months(inputs.by_index, self.yaku.worth(inputs.progress, summary))
             hidden = self.head(torch.cat([summary, outlook.to(summary.dtype)], dim=1)).relu_()
             logits = self.logits(hidden).float()
             logits = logits + nn.functional.pad(card_logits, (0, logits.shape[1] - CARDS))
-        else:
-            hidden = self.head(self._summarise(hidden)).relu_()
-            logits = self.logits(hidden).float()
-        logits = logits.reshape(*batch, logits.shape[1]).masked_fill(action_mask.logical_not(), ILLEGAL)
-        return logits, self.value(hidden).float().reshape(batch)
-
-    def _summarise(self, hidden: Tensor) -> Tensor:
-        hidden = hidden.relu_()
-        for layer in self.trunk:
-            hidden = layer(hidden).relu_()
-        return hidden
+        return logits, self.value(hidden).float()[:, 0]

@@ -23,6 +23,7 @@ class Kind:
     width_step: int = 1  # its width is a multiple of this
     # Like AfterstateNetwork, it gets its values and logits from a forecast of the round and an equity table.
     forecasts_rounds: bool = False
+    has_memory: bool = False  # it reads the history apart from the other fields
 
 
 KINDS = {
@@ -34,6 +35,8 @@ KINDS = {
         width_step=64,
         forecasts_rounds=True,
     ),
+    "gru": Kind("memory:GRUNetwork", observation_version=2, has_memory=True),
+    "transformer": Kind("memory:TransformerNetwork", observation_version=2, has_memory=True),
 }
 
 if TYPE_CHECKING:

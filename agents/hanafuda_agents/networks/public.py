@@ -1,4 +1,4 @@
-"""The public functions `network` and `save`. They import torch only when called."""
+"""The public functions that make and save networks. They import torch only when called."""
 
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
@@ -20,6 +20,26 @@ def network(
 
     checked = Shape.parse(shape, "network")
     return build_network(make_setup(game, players=players), checked.version_for(version), checked)
+
+
+def card_encoder(game: str = "koikoi", *, players: int | None = None, width: int = 128) -> "nn.Module":
+    """The two ends of the `tables` network, for a trunk of your own.
+
+    `encoder(observation)` gives features [N, width], and `encoder.heads(observation, features, action_mask)`
+    the logits and the value.
+    """
+    from hanafuda_agents.networks.encoders import CardEncoder
+
+    return CardEncoder(
+        make_setup(game, players=players), Shape.parse({"width": width, "layers": 1}, "encoder")
+    )
+
+
+def event_encoder(game: str = "koikoi", *, players: int | None = None, width: int = 32) -> "nn.Module":
+    """From observations of version 2 to a vector for each turn [N, T, width], and their number [N]."""
+    from hanafuda_agents.networks.encoders import EventEncoder
+
+    return EventEncoder(make_setup(game, players=players), Shape.parse({"width": width}, "encoder").width)
 
 
 def save(

@@ -17,7 +17,7 @@ from hanafuda_agents.players.policy import PolicyAgent
 from hanafuda_agents.players.search import SearchAgent
 from hanafuda_env.core.rules import Rules, find_rules
 from hanafuda_env.core.setup import Setup, make_setup
-from hanafuda_env.envs.matches import Rows, States
+from hanafuda_env.envs.matches import GetHistories, Rows, States
 from hanafuda_env.support.errors import HanafudaNotice, one_of, unknown
 
 FOLDER = Path(__file__).with_name("champions")
@@ -101,7 +101,12 @@ class Champion(PolicyAgent):
         return self._shipped_weights()[0].equity
 
     def logits_and_values(
-        self, setup: Setup, states: States, rows: Rows, min_temperature: float = 0
+        self,
+        setup: Setup,
+        states: States,
+        rows: Rows,
+        min_temperature: float = 0,
+        histories: GetHistories | None = None,
     ) -> tuple[Any, Any]:
         if self._plays_by_torch:
             return self._as_network_agent().logits_and_values(setup, states, rows, min_temperature)

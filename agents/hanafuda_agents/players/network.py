@@ -23,7 +23,7 @@ from hanafuda_agents.networks.devices import find_device
 from hanafuda_agents.players.policy import PolicyAgent
 from hanafuda_agents.user_code import describe, import_named
 from hanafuda_env.core.setup import Setup
-from hanafuda_env.envs.matches import Rows, States, observe
+from hanafuda_env.envs.matches import GetHistories, Rows, States, observe
 from hanafuda_env.support.errors import HanafudaError, HanafudaNotice, brief
 
 
@@ -87,13 +87,18 @@ class NetworkAgent(PolicyAgent):
         return equity.prior_table(setup)
 
     def logits_and_values(
-        self, setup: Setup, states: States, rows: Rows, min_temperature: float = 0
+        self,
+        setup: Setup,
+        states: States,
+        rows: Rows,
+        min_temperature: float = 0,
+        histories: GetHistories | None = None,
     ) -> tuple[Any, Any]:
         if self.forecasts_rounds:
             network: Any = self.network
             logits, values = network.forward_from_states(setup, states, rows, min_temperature)
         else:
-            logits, values = self.run_network(*observe(setup, states, rows, version=self._version))
+            logits, values = self.run_network(*observe(setup, states, rows, None, self._version, histories))
         if not np.isfinite(logits.max(axis=1)).all():
             raise AgentError(f"The network of {self.name} gave logits that are not finite numbers.")
         return logits, values

@@ -11,7 +11,7 @@ from hanafuda_agents.search.evaluator import policies
 from hanafuda_agents.search.win_chances import win_chances
 from hanafuda_env import Game, View
 from hanafuda_env.core.setup import Setup
-from hanafuda_env.envs.matches import Matches, Rows, States
+from hanafuda_env.envs.matches import GetHistories, Matches, Rows, States
 from hanafuda_env.envs.worlds import Worlds
 from hanafuda_env.support.errors import HanafudaError, flag
 
@@ -59,7 +59,12 @@ class PolicyAgent(Agent):
         raise NotImplementedError
 
     def logits_and_values(
-        self, setup: Setup, states: States, rows: Rows, min_temperature: float = 0
+        self,
+        setup: Setup,
+        states: States,
+        rows: Rows,
+        min_temperature: float = 0,
+        histories: GetHistories | None = None,
     ) -> tuple[Any, Any]:
         raise NotImplementedError
 
@@ -72,23 +77,25 @@ class PolicyAgent(Agent):
         """The network's probabilities. A greedy agent plays the highest of them."""
         given = self.visible_position(view)
         self.prepare_for_setup(given.setup)
-        first_row = policies(self, given.setup, given.states, np.zeros(1, np.int64))[0]
+        first_row = policies(self, given.setup, given.states, np.zeros(1, np.int64), 0, given.histories)[0]
         probabilities = np.asarray(first_row, np.float64)
         return np.asarray(probabilities / probabilities.sum())
 
     def values(self, positions: View | Game | Iterable[View | Game] | Worlds) -> NDArray[np.float64]:
         if not self.has_values:
             return super().values(positions)
+        histories: GetHistories
         if isinstance(positions, Worlds):
-            setup, states = positions.matches.setup, positions.matches.states
+            matches = positions.matches
+            setup, states, histories = matches.setup, matches.states, matches.histories
         elif isinstance(positions, Iterable):
-            setup, states = self._joined(list(positions))
+            setup, states, histories = self._joined(list(positions))
         else:
             return np.asarray(self.values([positions])[0])
         self.prepare_for_setup(setup)
-        return win_chances(self, setup, states)
+        return win_chances(self, setup, states, histories)
 
-    def _joined(self, positions: list[Any]) -> tuple[Setup, States]:
+    def _joined(self, positions: list[Any]) -> tuple[Setup, States, GetHistories]:
         views = [
             one if isinstance(one, Game | View) and one.is_over else self.visible_position(one)
             for one in positions
@@ -97,9 +104,8 @@ class PolicyAgent(Agent):
             raise HanafudaError(
                 "values() takes one or more views, of the same game, rules, players and rounds."
             )
-        return views[0].setup, views[0].setup.states_from_bytes(
-            b"".join(view.states.tobytes() for view in views)
-        )
+        states = views[0].setup.states_from_bytes(b"".join(view.states.tobytes() for view in views))
+        return views[0].setup, states, lambda: np.concatenate([view.histories() for view in views])
 
     def choose(self, view: View) -> int:
         return int(self._pick(self.policy(view)[None])[0])
@@ -107,7 +113,9 @@ class PolicyAgent(Agent):
     def act_in_matches(self, matches: Matches, rows: Rows) -> Rows:
         self.prepare_for_setup(matches.setup)
         try:
-            return self._pick(policies(self, matches.setup, matches.states, rows))
+            return self._pick(
+                policies(self, matches.setup, matches.states, rows, 0, lambda: matches.histories(rows))
+            )
         except AgentError as error:
             # One match at a time, to raise with the record of the one at fault.
             super().act_in_matches(matches, rows)

@@ -1,7 +1,9 @@
 """Which hidden hands explain the others' play: worlds weighted by how likely a network finds their moves."""
 
+import functools
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,6 +11,7 @@ from numpy.typing import NDArray
 from hanafuda_agents.search import worlds as kernels
 from hanafuda_agents.search.evaluator import Evaluator, policies
 from hanafuda_env import Game, View
+from hanafuda_env.core.setup import Histories
 from hanafuda_env.core.spec import Retrace
 from hanafuda_env.engine import single
 from hanafuda_env.envs.matches import Rows, States
@@ -35,15 +38,32 @@ class Beliefs:
         return float(self.weights.sum() ** 2 / np.square(self.weights).sum())
 
 
-def _decisions_of_others(view: View, world: Game, retrace: Retrace) -> Iterator[tuple[States, int, int]]:
-    """This round's unforced ones as they were in `world`: the state, the action, and how many were legal."""
+class _Decision(NamedTuple):
+    state: States
+    action: int
+    options: int  # how many actions were legal
+    since: list[int]  # the actions from this one to the present
+
+
+def _decisions_of_others(view: View, world: Game, retrace: Retrace) -> Iterator[_Decision]:
+    """This round's unforced ones, as they were in `world`."""
     compiled_rules, only_row = view.setup.compiled_rules, np.zeros(1, np.int64)
     state, actions = retrace(world, view.history)
-    for action in actions:
+    for number, action in enumerate(actions):
         options = single.legal(state, compiled_rules).bit_count()
         if state["player"][0] != view.seat and options > 1:
-            yield state, action, options
+            yield _Decision(state, action, options, actions[number:])
         kernels.play(state, compiled_rules, only_row, np.array([action]), view.seat, 1, np.zeros(1, np.int64))
+
+
+def _histories_at(view: View, decision: _Decision, copies: int) -> Histories:
+    """The view's events, less those since the decision. In a game that can be retraced all are public."""
+    replayed = Game.from_states(view.setup, decision.state.copy(), b"")
+    for action in decision.since:
+        replayed.step(action)
+    return view.setup.history_of(view.round_event_rows[: -len(replayed.round_event_rows)]).repeat(
+        copies, axis=0
+    )
 
 
 def infer_hands(evaluator: Evaluator, view: View, how_many: int, rng: np.random.Generator) -> Beliefs:
@@ -59,10 +79,11 @@ def infer_hands(evaluator: Evaluator, view: View, how_many: int, rng: np.random.
     rows, copies = np.unique(systematic_sample(plausible, how_many, rng), return_counts=True)
     weights = copies.astype(np.float64)
     present, earlier = view.sample(0), setup.new_states(len(rows))
-    for state, action, options in _decisions_of_others(view, present, setup.spec.retrace):
-        kernels.transplant(state, present.states, worlds, rows, earlier)
-        likelihoods = policies(evaluator, setup, earlier, np.arange(len(rows)), TEMPERATURE)
-        weights *= (1 - RANDOM_MOVES) * likelihoods[:, action] + RANDOM_MOVES / options
+    for decision in _decisions_of_others(view, present, setup.spec.retrace):
+        kernels.transplant(decision.state, present.states, worlds, rows, earlier)
+        histories = functools.partial(_histories_at, view, decision, len(rows))
+        likelihoods = policies(evaluator, setup, earlier, np.arange(len(rows)), TEMPERATURE, histories)
+        weights *= (1 - RANDOM_MOVES) * likelihoods[:, decision.action] + RANDOM_MOVES / decision.options
         # Russian roulette: few of the light worlds are kept, at a greater weight, to save work.
         threshold = np.square(weights).sum() / weights.sum() / 3
         kept = weights > threshold * rng.random(len(rows))

@@ -17,6 +17,8 @@ from hanafuda_agents.search.beliefs import Beliefs, infer_hands, systematic_samp
 from hanafuda_agents.search.equivalent_actions import choices
 from hanafuda_agents.search.evaluator import Evaluator
 from hanafuda_env import View
+from hanafuda_env.core.setup import HISTORY_VERSION
+from hanafuda_env.engine import history
 from hanafuda_env.engine.afterstates import ACTION, GAIN, GAIN_CAP, ROUNDS_CAP
 from hanafuda_env.envs.matches import Rows, States
 
@@ -78,14 +80,19 @@ class Playouts:
         values, left, gains = np.zeros(size), np.ones(size), np.zeros(size, np.int64)
         answered, playing = np.zeros(size, np.bool_), np.arange(size)
         turns = np.zeros(size, np.int64)
+        remembers = self.evaluator.observation_version == HISTORY_VERSION
+        histories = self.view.histories().repeat(size, axis=0) if remembers else setup.new_histories(0)
         while len(playing):
             movers = worlds["player"].copy()
+            if remembers:
+                kept = setup.spec.events_with_tokens
+                history.add_actions(worlds, setup.compiled_rules, playing, moves, kept, histories)
             kernels.play(worlds, setup.compiled_rules, playing, moves, seat, setup.spec.lead_unit, gains)
             turns += worlds["player"] != movers
             playing = playing[worlds["player"][playing] >= 0]
             if not len(playing):
                 break
-            logits, estimates = self.evaluator.logits_and_values(setup, worlds, playing)
+            logits, estimates = self.evaluator.logits_and_values(setup, worlds, playing, 0, lambda: histories)
             moves, own = logits.argmax(axis=1), worlds["player"][playing] == seat
             if self.evaluator.forecasts_rounds:
                 shares = np.where(turns[playing] < HORIZON, forecast_share, 1)
@@ -113,7 +120,7 @@ def search(evaluator: Evaluator, view: View, simulations: int, rng: Any, every_a
     """Without `every_action`, those that the network finds hopeless get no playouts."""
     setup, groups = view.setup, choices(view)
     root_logits, _ = evaluator.logits_and_values(
-        setup, view.states, np.zeros(1, np.int64), ADVANTAGE_PER_LOGIT
+        setup, view.states, np.zeros(1, np.int64), ADVANTAGE_PER_LOGIT, view.histories
     )
     logits = root_logits[0].astype(np.float64)
     actions = np.array([max(group, key=logits.__getitem__) for group in groups])

@@ -8,7 +8,7 @@ from hanafuda_env.core.setup import Setup
 from hanafuda_env.engine import interface
 from hanafuda_env.engine.afterstates import LEAD_CAP
 from hanafuda_env.engine.jit import Array, kernel
-from hanafuda_env.envs.matches import Rows, States
+from hanafuda_env.envs.matches import GetHistories, Rows, States
 
 Chances = NDArray[np.float64]
 
@@ -24,9 +24,11 @@ def _write_equities(states: Array, rules: Array, rows: Array, equity: Array, out
             out[line, side] = equity[min(rounds, len(equity) - 1), deals, LEAD_CAP + lead]
 
 
-def _by_side(evaluator: Evaluator, setup: Setup, states: States, rows: Rows) -> Chances:
+def _by_side(
+    evaluator: Evaluator, setup: Setup, states: States, rows: Rows, histories: GetHistories
+) -> Chances:
     """The mover's chance is the network's. The other sides share the rest by their scores."""
-    values = evaluator.logits_and_values(setup, states, rows)[1]
+    values = evaluator.logits_and_values(setup, states, rows, 0, histories)[1]
     values = np.asarray(values.cpu().double() if hasattr(values, "cpu") else values, np.float64).reshape(-1)
     loss = 1 if evaluator.forecasts_rounds else 1 / (setup.sides - 1)  # the value of a lost match, negated
     own, movers = (
@@ -43,11 +45,11 @@ def _by_side(evaluator: Evaluator, setup: Setup, states: States, rows: Rows) -> 
     return shares
 
 
-def win_chances(evaluator: Evaluator, setup: Setup, states: States) -> Chances:
+def win_chances(evaluator: Evaluator, setup: Setup, states: States, histories: GetHistories) -> Chances:
     """[states, seats]. A finished match has its true shares, and partners have their side's."""
     scores, rows = states["scores"][:, : setup.sides], np.flatnonzero(states["player"] >= 0)
     winners = scores == scores.max(axis=1, keepdims=True)
     chances: Chances = winners / winners.sum(axis=1, keepdims=True)
     if len(rows):
-        chances[rows] = _by_side(evaluator, setup, states, rows)
+        chances[rows] = _by_side(evaluator, setup, states, rows, histories)
     return chances[:, np.arange(setup.players) % setup.sides]

@@ -15,11 +15,14 @@ from hanafuda_agents.solver.walk import step_publicly
 from hanafuda_env import Game, View
 from hanafuda_env.cards import from_bits
 from hanafuda_env.core.deals import Deal
+from hanafuda_env.core.setup import Histories
 from hanafuda_env.core.view import view_of
 from hanafuda_env.engine import interface
 from hanafuda_env.engine.bits import count
-from hanafuda_env.engine.jit import Array, kernel
-from hanafuda_env.engine.memory import copy_of
+from hanafuda_env.engine.history import add_events, open_log
+from hanafuda_env.engine.jit import Array, State, compiled, kernel
+from hanafuda_env.engine.log import LOG
+from hanafuda_env.engine.memory import blank, copy_of
 from hanafuda_env.engine.state import unseen
 from hanafuda_env.envs.matches import States
 
@@ -41,6 +44,13 @@ class SetBatch:
     states: States  # [sets] concealed for their movers
     places: NDArray[np.void]  # [sets] each one's row of `choices`, its parent and its first sequence
     covered: int  # how many sets the choices have, with those that are left out
+
+    def histories(self) -> Histories:
+        """[sets, ...]. All of a round's events are public, so the sets of a choice have the same."""
+        setup, dealer = self.tree.setup, int(self.states["dealer"][0])
+        by_choice, kept = setup.new_histories(len(self.choices)), setup.spec.events_with_tokens
+        _write_histories(self.tree.openings[dealer], setup.compiled_rules, self.choices, kept, by_choice)
+        return by_choice[self.places["choice"]]
 
     def views(self) -> Iterator[View]:
         choice, events = -1, b""
@@ -67,6 +77,30 @@ class SetBatch:
         return game.round_event_rows
 
 
+@compiled
+def _stack_stock(opening: State, choice: Any) -> None:
+    for turn in range(choice.turns):
+        opening.deck[opening.top + turn] = choice.turned[turn]
+
+
+@kernel
+def _write_histories(
+    openings: Array, rules: Array, choices: Array, has_tokens: int, histories: Array
+) -> None:
+    log = blank(LOG)
+    for row in range(len(choices)):
+        choice = choices[row]
+        state = copy_of(openings[choice.opening])
+        interface.deal(state, rules[0], open_log(log))  # again, for its events
+        add_events(log.events, log.written, has_tokens, histories[row])
+        _stack_stock(state, choice)
+        for depth in range(choice.length):
+            state.hands[state.player] = 0
+            action: Any = np.int64(choice.actions[depth])
+            step_publicly(state, rules[0], unseen(state, state.player), action, open_log(log))
+            add_events(log.events, log.written, has_tokens, histories[row])
+
+
 @kernel
 def _write_states(
     openings: Array, rules: Array, choices: Array, parents: Array, plan: Array, states: Array, places: Array
@@ -76,14 +110,13 @@ def _write_states(
     for row in range(len(choices)):
         choice = choices[row]
         state = copy_of(openings[choice.opening])
-        for turn in range(choice.turns):
-            state.deck[state.top + turn] = choice.turned[turn]
+        _stack_stock(state, choice)
         for depth in range(choice.length + 1):
             state.hands[state.player] = 0
             hidden = unseen(state, state.player)
             if depth < choice.length:
                 action: Any = np.int64(choice.actions[depth])
-                step_publicly(state, rules[0], hidden, action)
+                step_publicly(state, rules[0], hidden, action, None)
         interface.conceal(state, state.player)
         size = state.hand_sizes[state.player]
         hand = first_hand(hidden, size)

@@ -52,7 +52,7 @@ def _weights(agent: Agent, batch: SetBatch) -> NDArray[np.floating[Any]]:
     if isinstance(agent, Bot) and (kind.policy, kind.choose) == (Agent.policy, Bot.choose):
         return np.eye(size)[agent.act_in_states(setup, states)]
     if isinstance(agent, PolicyAgent) and kind.policy is PolicyAgent.policy:
-        weights = policies(agent, setup, states, rows)
+        weights = policies(agent, setup, states, rows, 0, batch.histories)
     else:
         weights = np.array([_checked_policy(agent, view) for view in batch.views()])
     return (

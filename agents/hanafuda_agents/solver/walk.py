@@ -11,7 +11,7 @@ from hanafuda_agents.search.hands import count_hands, first_hand, hand_number, n
 from hanafuda_agents.solver.size import MAX_HAND_SIZE
 from hanafuda_env.engine import interface, match
 from hanafuda_env.engine.bits import CARDS, count, first, has, only, rest
-from hanafuda_env.engine.jit import Array, CompiledRules, State, compiled, inlined, kernel
+from hanafuda_env.engine.jit import Array, CompiledRules, Log, State, compiled, inlined, kernel
 from hanafuda_env.engine.state import PLAYING
 
 MAX_TURNS = 2 * MAX_HAND_SIZE
@@ -62,11 +62,11 @@ CURSOR = np.dtype(
 
 
 @inlined
-def step_publicly(state: State, rules: CompiledRules, hidden: int, action: int) -> None:
+def step_publicly(state: State, rules: CompiledRules, hidden: int, action: int, log: Log) -> None:
     """The rules ask of a hand only whether it has the played card, and whether it is empty after that."""
     keeps_cards = state.hand_sizes[state.player] > has(hidden, action)
     state.hands[state.player] = hidden if keeps_cards else hidden & only(action)
-    match.play(state, rules, action, None)
+    match.play(state, rules, action, log)
 
 
 @compiled
@@ -176,7 +176,7 @@ def descend(states: Array, rules: CompiledRules, frames: Array, depth: int) -> N
     stock_size = CARDS - state.buried - top
     if stock_size:
         state.deck[top] = card
-    step_publicly(state, rules, frame.hidden, frame.action)
+    step_publicly(state, rules, frame.hidden, frame.action, None)
     was_turned = state.top > top
     frame.tops_left = rest(frame.tops_left) if was_turned else 0
     below.hidden = frame.hidden & ~only(frame.action) & ~(only(card) if was_turned else 0)

@@ -15,6 +15,7 @@ DEALT, PLAYED, TURNED, PICKED, LAID, CAPTURED, MADE_YAKU, ENDED, HELD, TALLIED, 
     1, len(EVENTS) + 1
 )
 FIRST_OWN_EVENT = len(EVENTS) + 1
+COUNTING_EVENTS = ("yaku", "held", "tally", "score")
 
 
 def state_dtype(seats: int, own_fields: list[Any]) -> np.dtype[np.void]:

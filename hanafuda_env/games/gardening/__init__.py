@@ -26,6 +26,8 @@ SPEC = GameSpec(
         phase: {"play": "turn moves", "plant": "plantings"}.get(phase, "effects") for phase in state.PHASES
     },
     events=state.EVENTS,
+    events_without_tokens=("score",),
+    history_length=256,
     event_names=lambda rules: {"plant": state.PLANTING_WAYS, "idle": state.IDLE_REASONS},
     state=state.STATE,
     rules_type=rules.GardeningRules,

@@ -7,6 +7,7 @@ from hanafuda_env.core.spec import GameSpec
 from hanafuda_env.games.fishing.columns import FishingColumns
 from hanafuda_env.games.fishing.hidden import retrace
 from hanafuda_env.games.fishing.observation import piles
+from hanafuda_env.games.fishing.state import COUNTING_EVENTS
 from hanafuda_env.games.gostop import afterstates, hidden, observation, play, rules, state, strategy
 from hanafuda_env.games.gostop.from_cards import build_state
 from hanafuda_env.games.gostop.narrator import GoStopNarrator
@@ -31,6 +32,8 @@ SPEC = GameSpec(
         "decide": "go calls",
     },
     events=state.EVENTS,
+    events_without_tokens=COUNTING_EVENTS,
+    history_length=192,
     event_names=rules.event_names,
     state=state.STATE,
     rules_type=rules.GoStopRules,

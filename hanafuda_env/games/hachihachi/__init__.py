@@ -7,6 +7,7 @@ from hanafuda_env.core.spec import GameSpec
 from hanafuda_env.games.fishing.columns import FishingColumns
 from hanafuda_env.games.fishing.hidden import retrace
 from hanafuda_env.games.fishing.observation import piles
+from hanafuda_env.games.fishing.state import COUNTING_EVENTS
 from hanafuda_env.games.hachihachi import afterstates, hidden, observation, play, rules, state, strategy
 from hanafuda_env.games.hachihachi.from_cards import build_state
 from hanafuda_env.games.hachihachi.narrator import HachiHachiNarrator
@@ -27,6 +28,8 @@ SPEC = GameSpec(
     own_actions=state.ACTIONS,
     phases=state.PHASES,
     events=state.EVENTS,
+    events_without_tokens=COUNTING_EVENTS,
+    history_length=192,
     event_names=rules.event_names,
     state=state.STATE,
     rules_type=rules.HachiHachiRules,

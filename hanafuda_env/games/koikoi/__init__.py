@@ -24,6 +24,7 @@ SPEC = GameSpec(
     phases=state.PHASES,
     decision_kinds={"play": "plays", "pick_hand": "picks", "pick_stock": "picks", "decide": "koi-koi calls"},
     events=state.EVENTS,
+    events_without_tokens=("draw", "yaku", "bonus", "score"),
     event_names=rules.event_names,
     state=state.STATE,
     rules_type=rules.KoiKoiRules,

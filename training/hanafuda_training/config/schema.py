@@ -93,7 +93,9 @@ class _CommonKeys(Schema):
     players: Whole | None = key(None, "the number of seats")
     rounds: Whole | None = key(None, "rounds in a match", 1, MAX_ROUNDS)
     reward: Annotated[Literal["points", "win"], AnyCase] = key("win", "`points` or `win`")
-    observation_version: Whole = key(0, "the observation's layout; an `afterstates` network makes it 1")
+    observation_version: Whole = key(
+        0, "the observation's layout; `afterstates` makes it 1, and `gru` and `transformer` 2"
+    )
     learner: Annotated[str, AfterValidator(_built_in_or_users("learner", LEARNERS))] = key(
         "ppo", _describe_choices(LEARNERS)
     )
@@ -112,7 +114,7 @@ class _CommonKeys(Schema):
     )
     precision: Annotated[Literal["float32", "bfloat16", "auto"], AnyCase] = key(
         "auto",
-        "`float32`, `bfloat16`, or `auto`: bfloat16 on a CPU with AVX-512 BF16; not for `afterstates`",
+        "`float32`, `bfloat16`, or `auto`: bfloat16 on a CPU with AVX-512 BF16; for version 0 only",
     )
     threads: Whole = key(2, "threads for play and learning; the weights' last bits depend on it", 1, 256)
     checkpoint_every: Whole = key(1_000_000, "decisions between checkpoints", 1, MAX_STEPS)

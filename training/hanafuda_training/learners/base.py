@@ -182,7 +182,9 @@ class Learner(ABC):
         if is_built_in(self.network):
             agent, matches = from_network(self.network), self._trial_matches
             try:
-                logits = agent.logits_and_values(self.setup, matches.states, matches.rows)[0]
+                logits = agent.logits_and_values(
+                    self.setup, matches.states, matches.rows, 0, matches.histories
+                )[0]
             except hanafuda_agents.AgentError as error:
                 if error.__cause__:  # the network raised, and gave no logits to judge
                     raise

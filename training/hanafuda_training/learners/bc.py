@@ -12,6 +12,7 @@ from hanafuda_agents.analysis.agreement import Agreement, agreement
 from hanafuda_agents.networks.base import BuiltInNetwork
 from hanafuda_agents.players.network import from_network
 from hanafuda_env import HanafudaError
+from hanafuda_env.core.setup import HISTORY_VERSION
 from hanafuda_env.envs.matches import observe
 from hanafuda_training.config.learners import BC
 from hanafuda_training.config.schema import Config
@@ -33,7 +34,9 @@ class BCLearner(Learner):
     def __init__(self, config: Config, resuming: bool = False) -> None:
         super().__init__(config, resuming)
         self.settings = settings = config.section(BC)
-        self._training_set, self._held_out_set, self._held_out_matches = read_datasets(self.setup, settings)
+        self._training_set, self._held_out_set, self._held_out_matches = read_datasets(
+            self.setup, settings, config.observation_version == HISTORY_VERSION
+        )
         self.steps_per_update = MINIBATCHES_PER_UPDATE * settings.minibatch
         if isinstance(self.network, BuiltInNetwork):
             self.network.prepare_for_cloning()
@@ -51,7 +54,9 @@ class BCLearner(Learner):
 
     def _losses(self, dataset: Dataset, rows: NDArray[np.int64]) -> tuple[Tensor, Tensor]:
         """The cross-entropy of the recorded moves, and the squared error on the matches' results."""
-        inputs = observe(self.setup, dataset.states, rows, version=self.config.observation_version)
+        inputs = observe(
+            self.setup, dataset.states, rows, None, self.config.observation_version, lambda: dataset.histories
+        )
         observation, mask, action, result = (
             torch.from_numpy(one).to(self.device)
             for one in (*inputs, dataset.actions[rows], dataset.results[rows])

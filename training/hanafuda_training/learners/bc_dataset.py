@@ -11,13 +11,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hanafuda_env import Record, read_records
-from hanafuda_env.core.setup import Setup
+from hanafuda_env.core.setup import Histories, Setup
 from hanafuda_env.envs.matches import States
 from hanafuda_env.support.errors import HanafudaError, found_in, unknown
 from hanafuda_env.support.seeds import derive_seed
 from hanafuda_training.config.learners import BC
 
-MAX_DECISIONS = 20_000_000  # about 5 GB
+MAX_DECISIONS = 20_000_000  # about 5 GB, and at least 10 more with histories
 MAX_HELD_OUT = 200  # matches
 
 
@@ -28,6 +28,7 @@ class Dataset:
     states: States  # [D]
     actions: NDArray[np.int64]  # [D]
     results: NDArray[np.float32]  # [D] what the match's end paid the mover, by `win`; NaN if it is unfinished
+    histories: Histories  # [D], or none unless they were asked for
 
     def fingerprint(self) -> str:
         return hashlib.blake2b(self.actions.tobytes(), digest_size=6).hexdigest()
@@ -89,7 +90,9 @@ def _held_out_deals(setup: Setup, settings: BC) -> set[int]:
 class _Decisions:
     """A dataset while it is being read."""
 
+    with_histories: bool
     states: bytearray = field(default_factory=bytearray)
+    histories: bytearray = field(default_factory=bytearray)
     actions: list[int] = field(default_factory=list)
     results: list[float] = field(default_factory=list)
 
@@ -99,6 +102,8 @@ class _Decisions:
             action = next(moves, None)
             if action is not None and game.player in seats and len(game.legal_actions()) > 1:
                 self.states += game.states.tobytes()
+                if self.with_histories:
+                    self.histories += game.histories().tobytes()
                 self.actions.append(action)
                 movers.append(game.mover)
         paid = game.last_rewards(True) if game.is_over else [np.nan] * record.players
@@ -106,15 +111,21 @@ class _Decisions:
 
     def to_dataset(self, setup: Setup) -> Dataset:
         states = np.frombuffer(self.states, setup.spec.state)
-        return Dataset(states, np.array(self.actions, np.int64), np.array(self.results, np.float32))
+        like = setup.new_histories(0)
+        histories = np.frombuffer(self.histories, like.dtype).reshape(-1, *like.shape[1:])
+        return Dataset(
+            states, np.array(self.actions, np.int64), np.array(self.results, np.float32), histories
+        )
 
 
-def read_datasets(setup: Setup, settings: BC) -> tuple[Dataset, Dataset, list[Record]]:
+def read_datasets(
+    setup: Setup, settings: BC, with_histories: bool = False
+) -> tuple[Dataset, Dataset, list[Record]]:
     """The training set, the held-out set, and the matches that the held-out set comes from."""
     if not settings.records:
         raise HanafudaError("The bc learner needs match records: set bc.records to a file of them.")
     held_out_deals = _held_out_deals(setup, settings)
-    training, held_out, held_out_matches = _Decisions(), _Decisions(), []
+    training, held_out, held_out_matches = _Decisions(with_histories), _Decisions(with_histories), []
     for place, record in _records(setup, settings):
         if not (seats := cloned_seats(record, settings)):
             continue

@@ -33,7 +33,7 @@ def new_network(config: Config) -> nn.Module:
             raise HanafudaError(
                 f"{section.kind} answers one observation differently the second time, so it keeps state "
                 "between calls. Decisions are shuffled for learning, so a network must be a function of its "
-                "inputs alone."
+                "inputs alone. For memory, give it the round's history with observation_version = 2."
             )
     return network
 
