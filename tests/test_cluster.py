@@ -1,6 +1,7 @@
 """The arena, training and sweeps on a Ray cluster of two nodes on loopback."""
 
 import importlib
+import os
 import socket
 import sys
 import threading
@@ -15,7 +16,8 @@ from benchmarks.loopback import two_nodes
 from hanafuda_agents import AgentError
 from hanafuda_agents.jobs import cluster
 from hanafuda_env import HanafudaError
-from tests.training.support import TD, TINY, UPDATE, train, weights
+from hanafuda_env.support.errors import HanafudaNotice
+from tests.training.support import TD, TINY, UPDATE, curves, train, weights
 
 # The workers cannot import this module: it lies in a folder of the test's own.
 FRAGILE = """
@@ -32,6 +34,14 @@ class Fragile(Agent):
 class Raises(Agent):
     def choose(self, view):
         raise RuntimeError("no idea")
+class Hooks:
+    def __init__(self, network, mark, leader):
+        self.mark, self.leader = mark, leader
+    def after_update(self, rollout, progress):
+        if progress > 0.6 and os.getpid() != self.leader and not os.path.exists(self.mark):
+            open(self.mark, "w").close()
+            os._exit(1)
+        return {"envs": rollout.action.shape[1]}
 """
 ARENA = {"rounds": 1, "matches": 192, "seed": 3}
 
@@ -125,8 +135,8 @@ def test_td_learns_the_same_weights_as_on_one_machine(joined, tmp_path):
 
 @pytest.mark.parametrize(
     "overrides",
-    [{"ppo.critic": "state"}, {"opponent": "easy"}, {"opponents": ["self", "easy"]}],
-    ids=["critic", "easy", "league"],
+    [{"ppo.critic": "state"}, {"opponent": "easy", "ppo.critic": "state"}, {"opponents": ["self", "easy"]}],
+    ids=["ranks", "easy", "league"],
 )
 def test_ppo_differs_from_one_machine_only_in_rounding(joined, tmp_path, overrides):
     overrides = overrides | {"steps": 2 * UPDATE, "precision": "float32"}
@@ -148,6 +158,14 @@ def test_training_goes_on_as_if_no_worker_had_been_killed(joined, fragile, tmp_p
         hanafuda_training.train(TD, tmp_path / name, overrides, cluster=joined, progress=False)
         assert Path("killed").exists()
     assert weights(tmp_path / "broken") == weights(tmp_path / "unbroken")
+
+
+def test_ranks_get_the_users_code_and_go_on_after_one_is_killed(joined, fragile, tmp_path):
+    options = {"mark": str(tmp_path / "killed"), "leader": os.getpid()}
+    overrides = {"steps": 3 * UPDATE, "hooks": "fragile:Hooks", "hook_options": options}
+    with pytest.warns(HanafudaNotice, match="A rank was lost"):
+        run = hanafuda_training.train(TINY, tmp_path / "run", overrides, cluster=joined, progress=False)
+    assert curves(run.folder)["hooks/envs"] == [(UPDATE * number, 8) for number in (1, 2, 3)]
 
 
 def test_the_arena_is_the_same_when_a_whole_node_is_killed(joined, nodes, fragile):

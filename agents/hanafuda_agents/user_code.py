@@ -1,9 +1,11 @@
 """A user's own code: importing what `module:attribute` names, and reporting what it raises."""
 
+import contextlib
 import importlib
 import re
 import sys
 import traceback
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -12,10 +14,25 @@ from hanafuda_env.support.errors import HanafudaError, brief, unknown
 IMPORT_PATH = re.compile(r"(?!\d)\w+(\.\w+)*:(?!\d)\w+(\.\w+)*")
 
 
+_stand_ins: dict[str, Any] = {}
+
+
+@contextlib.contextmanager
+def standing_in(by_name: Mapping[str, Any]) -> Iterator[None]:
+    """Inside, `import_named` gives these. A cluster's worker is sent the code that it could not import."""
+    _stand_ins.update(by_name)
+    try:
+        yield
+    finally:
+        _stand_ins.clear()
+
+
 def import_named(path: str) -> Any:
     """The object that `module:attribute` names. The working directory is searched too."""
     if not IMPORT_PATH.fullmatch(path):
         raise HanafudaError(f"Expected module:attribute, not {brief(path)}.")
+    if path in _stand_ins:
+        return _stand_ins[path]
     module_name, attributes = path.split(":")
     if str(Path.cwd()) not in sys.path:
         sys.path.insert(0, str(Path.cwd()))

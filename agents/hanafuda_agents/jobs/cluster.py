@@ -174,6 +174,50 @@ class Cluster:
             for reference in running:
                 ray.cancel(reference, force=True)
 
+    @contextlib.contextmanager
+    def beside_this_process(
+        self, function: Callable[[Any, Any], Any], shared: Any, job: Any, cpus: int, most: int
+    ) -> Iterator[Callable[[], int]]:
+        """Start a job on every `cpus` CPUs of the cluster, but for one such share of this process's node.
+
+        Gives a function that counts those that have not ended, and raises the error of one that failed.
+        """
+        ray, here = self._ray, self._ray.get_runtime_context().get_node_id()
+        places = [
+            node["NodeID"]
+            for node in sorted(ray.nodes(), key=lambda node: node["NodeID"] != here)
+            if node["Alive"]
+            for _ in range(int(node["Resources"].get("CPU", 0)) // cpus - (node["NodeID"] == here))
+        ]
+        arguments = (
+            __version__,
+            secrets.token_hex(8),
+            ray.put(_pack((function, shared))),
+            cloudpickle.dumps(job),
+        )
+        on_node = ray.util.scheduling_strategies.NodeAffinitySchedulingStrategy
+        started = [
+            self._task.options(
+                num_cpus=cpus, max_retries=0, scheduling_strategy=on_node(node, soft=False)
+            ).remote(*arguments)
+            for node in places[:most]
+        ]
+
+        def running() -> int:
+            ended, left = ray.wait(started, num_returns=len(started), timeout=0) if started else ([], [])
+            for reference in ended:
+                with contextlib.suppress(ray.exceptions.RayError):  # its worker or node is lost
+                    if isinstance(result := cloudpickle.loads(ray.get(reference)), HanafudaError):
+                        raise result
+            return len(left)
+
+        try:
+            yield running
+        finally:
+            if started:  # one that ends by itself leaves its process for the next job
+                for reference in ray.wait(started, num_returns=len(started), timeout=ANSWER_SECONDS)[1]:
+                    ray.cancel(reference, force=True)
+
     def in_order(
         self, function: Callable[[Any, Any], Any], shared: Any, jobs: Iterable[Any], at_once: int
     ) -> Generator[Any, None, None]:
@@ -214,6 +258,11 @@ def connected(address: str | None) -> Iterator[Cluster | None]:
         yield Cluster(ray)
     finally:
         ray.shutdown()
+
+
+def own_address() -> str:
+    """This machine's, as the other nodes of the cluster that it has joined reach it."""
+    return str(from_extra("ray", "ray").util.get_node_ip_address())
 
 
 def _last_started() -> str:

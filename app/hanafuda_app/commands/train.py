@@ -29,9 +29,16 @@ def train(
 
     with exit_on_error(RESUME_ADVICE):
         import hanafuda_training
+        from hanafuda_env import HanafudaError
+        from hanafuda_training.run.train import is_under_torchrun, train_under_torchrun
 
         overrides = read_settings(settings or [])
-        _show(hanafuda_training.train(config, out, overrides, resume, cluster=cluster))
+        if not is_under_torchrun():
+            _show(hanafuda_training.train(config, out, overrides, resume, cluster=cluster))
+        elif cluster is not None:
+            raise HanafudaError("torchrun and --cluster both start ranks. Use one of them.")
+        elif run := train_under_torchrun(config, out, overrides, resume):
+            _show(run)
 
 
 def _show(run: "Run") -> None:

@@ -137,19 +137,21 @@ class LearnerKind:
     sections: Mapping[str, type[Schema]]  # those that it reads, by name
     plays_rollouts: bool = True  # if not, it takes no opponent and no cluster
     calls_hooks: bool = False
+    has_ranks: bool = False  # several processes can share its work
     cpu_only: bool = False  # it plays and learns in compiled code
     needs_forecasts: bool = False  # it trains only a network that forecasts rounds
     refuses_forecasts: str = ""  # why it cannot train such a network, as it follows "The KIND network"
 
 
 LEARNERS = {
-    "ppo": LearnerKind("ppo:PPOLearner", {"ppo": PPO, "pool": Pool}, calls_hooks=True),
+    "ppo": LearnerKind("ppo:PPOLearner", {"ppo": PPO, "pool": Pool}, calls_hooks=True, has_ranks=True),
     "td": LearnerKind("td:TDLearner", {"td": TD}, cpu_only=True, needs_forecasts=True),
-    "mmd": LearnerKind("mmd:MMDLearner", {"mmd": MMD}, calls_hooks=True),
+    "mmd": LearnerKind("mmd:MMDLearner", {"mmd": MMD}, calls_hooks=True, has_ranks=True),
     "dmc": LearnerKind(
         "dmc:DMCLearner",
         {"dmc": DMC},
         calls_hooks=True,
+        has_ranks=True,
         refuses_forecasts="has no action values for dmc to fit. "
         'Its Monte Carlo learner is learner = "td" with td.td_lambda = 1.',
     ),

@@ -4,11 +4,14 @@ import contextlib
 import pkgutil
 import time
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Mapping
+from collections import ChainMap
+from collections.abc import Callable, Iterator, Mapping
+from datetime import timedelta
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
+import torch
 from torch import nn
 
 import hanafuda_agents
@@ -29,11 +32,15 @@ from hanafuda_training.learners.equity_counts import SOLVE_EVERY, EquityCounts
 from hanafuda_training.learners.hooks import Hooks
 from hanafuda_training.learners.initial_network import new_network, starting_network
 from hanafuda_training.learners.state_dicts import StateDict
+from hanafuda_training.ranks import Ranks
 from hanafuda_training.rollouts.actors import DIVERGED, Actors, check_highest_logits
 from hanafuda_training.rollouts.collect import Collector
 from hanafuda_training.rollouts.league import League, PastSelves
 
+BETWEEN_UPDATES = timedelta(days=7)  # that a rank waits for rank 0, which may be evaluating
 TRIAL_MATCHES = 16  # whose first decisions show whether an update has ruined the network
+
+Result = TypeVar("Result")
 
 
 def linear_schedule(start: float, end: float, progress: float) -> float:
@@ -72,8 +79,8 @@ class Learner(ABC):
     learns_win_value = False  # the network's value is the mover's expected reward under reward="win"
     greedy = False  # its checkpoints play the highest logit
 
-    def __init__(self, config: Config, resuming: bool = False) -> None:
-        self.config, self.setup = config, config.setup()
+    def __init__(self, config: Config, resuming: bool = False, ranks: Ranks | None = None) -> None:
+        self.config, self.setup, self.ranks = config, config.setup(), ranks or Ranks()
         self.steps, self.cpu_seconds = 0, 0.0
         self.resources = contextlib.ExitStack()  # what `close` ends
         self._warmed_up, self._trial_matches = False, Matches(self.setup, range(TRIAL_MATCHES))
@@ -125,7 +132,7 @@ class Learner(ABC):
         """Start the matches that the network will play, a rollout for each update."""
         actors = Actors(self.network, self.opponent, self.config.observation_version, self.precision)
         actors.auto_precision = has_auto_precision(self.config)
-        collector = Collector(self.config, settings, actors, self.device, past_self_share)
+        collector = Collector(self.config, settings, actors, self.device, past_self_share, self.ranks.own)
         self.resources.callback(collector.close)
         self.matches, self.steps_per_update = collector.matches, settings.rollout * settings.num_envs
         if self.hooks and self.hooks.sees_all:
@@ -149,23 +156,28 @@ class Learner(ABC):
         """Whether the update in hand, or else the last, goes past a multiple of `every` steps."""
         return every > 0 and self.steps // every > (self.steps - self.steps_per_update) // every
 
+    def on_all_ranks(self, function: Callable[..., Result], *arguments: Any) -> Result:
+        """For rank 0: every rank calls `function(its learner, *arguments)`."""
+        self.ranks.exchange((function, arguments))
+        return function(self, *arguments)
+
     def update(self) -> dict[str, float]:
         """`learn` once, with the seeds of this point of the run, and count its decisions and its time."""
-        config = self.config
+        config, rank = self.config, self.ranks.rank
         rng = np.random.default_rng(derive_seed(config.seed, "update", self.steps))
         if self.opponent:
-            self.opponent.reseed(derive_seed(config.seed, "opponent", self.steps))
+            self.opponent.reseed(derive_seed(config.seed, "opponent", self.steps + rank))
         if self.past_selves:
             self.past_selves.greedy = self.greedy
         progress, start = self.progress, time.process_time()
         self.steps += self.steps_per_update
-        with users_code(config), seeded_torch(config.seed, "update", self.steps):
-            scalars = self.learn(progress, rng)
+        with users_code(config), seeded_torch(config.seed, "update", self.steps + rank):
+            scalars = self._learn_together(progress, rng)
             if self.equity_counts and self.just_passed(SOLVE_EVERY):
                 self.equity_counts.solve_into(self.network, pretrained=bool(config.start))
                 self.equity_counts.fade(self.steps, self.steps_per_update)
         if config.cpu_seconds and self._warmed_up:  # the first update may have had to compile
-            self.cpu_seconds += time.process_time() - start
+            self.cpu_seconds += sum(self.ranks.exchange(time.process_time() - start))
         self._warmed_up = True
         self._refuse_divergence(scalars)  # before these weights can replace the last good checkpoint
         if self.past_selves:
@@ -173,6 +185,18 @@ class Learner(ABC):
                 self.past_selves.add(self.network)
             scalars["charts/pool_size"] = float(len(self.past_selves.members))
         return scalars
+
+    def _learn_together(self, progress: float, rng: np.random.Generator) -> dict[str, float]:
+        """`learn`, with the means of all ranks' numbers, and the rounds that they have all counted."""
+        if self.ranks.size == 1:
+            return self.learn(progress, rng)
+        counts = torch.from_numpy(self.equity_counts.counts) if self.equity_counts else torch.zeros(1)
+        before = counts.clone()
+        by_rank = self.ranks.exchange(self.learn(progress, rng))
+        counts.copy_(before + self.ranks.sum(counts - before))
+        return {
+            tag: float(np.mean([one[tag] for one in by_rank if tag in one])) for tag in ChainMap(*by_rank)
+        }
 
     def _refuse_divergence(self, scalars: Mapping[str, float]) -> None:
         """Weights can be finite, and yet so large that the losses or the logits overflow."""
@@ -210,6 +234,9 @@ class Learner(ABC):
         self.resources.close()
 
 
-def make_learner(config: Config, resuming: bool = False) -> Learner:
+def make_learner(config: Config, resuming: bool = False, ranks: Ranks | None = None) -> Learner:
     """The learner that the config names. If `resuming`, the weights of `start` are not read."""
-    return pkgutil.resolve_name(f"hanafuda_training.learners.{config.learner_kind.learner}")(config, resuming)
+    kind: Callable[..., Learner] = pkgutil.resolve_name(
+        f"hanafuda_training.learners.{config.learner_kind.learner}"
+    )
+    return kind(config, resuming, ranks) if config.learner_kind.has_ranks else kind(config, resuming)

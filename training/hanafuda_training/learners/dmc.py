@@ -15,8 +15,9 @@ from hanafuda_training.config.learners import DMC
 from hanafuda_training.config.schema import Config
 from hanafuda_training.devices import run_for_all_outputs
 from hanafuda_training.learners.base import Learner
-from hanafuda_training.learners.optimiser import Adam, LossLog, minibatches
+from hanafuda_training.learners.optimiser import Adam, LossLog
 from hanafuda_training.learners.state_dicts import StateDict
+from hanafuda_training.ranks import Ranks
 from hanafuda_training.rollouts.collect import Rollout
 
 
@@ -31,26 +32,26 @@ def monte_carlo_returns(rollout: Rollout, settings: DMC) -> tuple[Tensor, Tensor
 class DMCLearner(Learner):
     greedy = True
 
-    def __init__(self, config: Config, resuming: bool = False) -> None:
-        super().__init__(config, resuming)
+    def __init__(self, config: Config, resuming: bool = False, ranks: Ranks | None = None) -> None:
+        super().__init__(config, resuming, ranks)
         self.settings = config.section(DMC)
         self.collector = self.make_collector(self.settings)
         self.collector.actors.greedy, self.collector.actors.epsilon = True, self.settings.epsilon
-        self.adam = Adam(self.trained_parameters(), self.settings)
+        self.adam = Adam(self.trained_parameters(), self.settings, self.ranks)
 
     def learn(self, progress: float, rng: np.random.Generator) -> dict[str, float]:
         settings, rollout = self.settings, self.collector.collect(rng, self.cluster)
         if self.hooks:
             self.hooks.shape_rewards(rollout, progress)
-        # A decision is a row of [T * N, ...].
-        returns, usable = (one.flatten() for one in monte_carlo_returns(rollout, settings))
+        returns, usable = monte_carlo_returns(rollout, settings)
+        all_usable = self.ranks.join(usable.cpu().numpy(), axis=1)  # of every rank
+        # From here on a decision is a row of [T * N, ...].
         observations, masks = rollout.observation.flatten(0, 1), rollout.action_mask.flatten(0, 1)
-        actions, usable_rows = rollout.action.reshape(-1, 1), np.flatnonzero(usable.cpu())
+        actions, returns = rollout.action.reshape(-1, 1), returns.flatten()
 
         learning_rate, log = self.adam.anneal(progress), LossLog()
         for _ in range(settings.epochs):
-            for minibatch in minibatches(usable_rows, settings.minibatch, rng):
-                rows = torch.from_numpy(minibatch).to(self.device)
+            for rows in self.adam.epoch(all_usable, rng):
                 mask = masks.index_select(0, rows)
                 outputs = run_for_all_outputs(self.network, observations.index_select(0, rows), mask)
                 logits, value = outputs[:2]

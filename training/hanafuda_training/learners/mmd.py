@@ -18,6 +18,7 @@ from hanafuda_training.devices import run_network
 from hanafuda_training.learners.base import linear_schedule
 from hanafuda_training.learners.ppo import PPOLearner
 from hanafuda_training.learners.state_dicts import StateDict, add_prefix, strip_prefix
+from hanafuda_training.ranks import Ranks
 
 MIN_PROBABILITY = 1e-8  # so that no divergence is infinite
 
@@ -32,8 +33,8 @@ class MMDLearner(PPOLearner):
     has_pool = False
     regulariser_tag = "charts/magnet_weight"
 
-    def __init__(self, config: Config, resuming: bool = False) -> None:
-        super().__init__(config, resuming)
+    def __init__(self, config: Config, resuming: bool = False, ranks: Ranks | None = None) -> None:
+        super().__init__(config, resuming, ranks)
         # None stands for the uniform policy.
         self.magnet = copy.deepcopy(self.network).eval() if self.settings.magnet_every else None
 

@@ -11,6 +11,7 @@ from torch import Tensor, nn
 from hanafuda_training.config.learners import AdamSettings
 from hanafuda_training.learners.base import linear_schedule
 from hanafuda_training.learners.state_dicts import StateDict, add_prefix, strip_prefix
+from hanafuda_training.ranks import Ranks
 
 EPSILON = 1e-5
 
@@ -24,8 +25,11 @@ def minibatches(rows: NDArray[np.int64], size: int, rng: np.random.Generator) ->
 class Adam:
     """torch's Adam, with a schedule for its rate, and a state that is stored by the parameters' names."""
 
-    def __init__(self, parameters: Mapping[str, nn.Parameter], settings: AdamSettings) -> None:
-        self._names, self._settings = list(parameters), settings
+    def __init__(
+        self, parameters: Mapping[str, nn.Parameter], settings: AdamSettings, ranks: Ranks | None = None
+    ) -> None:
+        self._names, self._settings, self._ranks = list(parameters), settings, ranks or Ranks()
+        self._share = 1.0  # of the minibatch in hand, that this rank has
         self.parameters = list(parameters.values())
         self.optimiser = torch.optim.Adam(self.parameters, eps=EPSILON, fused=True)
 
@@ -35,10 +39,22 @@ class Adam:
         self.optimiser.param_groups[0]["lr"] = rate
         return rate
 
-    def minimise(self, loss: Tensor) -> None:
-        """One step down the loss's clipped gradient."""
+    def epoch(self, usable: NDArray[np.bool_], rng: np.random.Generator) -> Iterator[Tensor]:
+        """This rank's rows of each minibatch, for `minimise`. `usable` [T, N] is of all ranks' decisions."""
+        for minibatch in minibatches(np.flatnonzero(usable), self._settings.minibatch, rng):
+            rows = self._ranks.own_rows(minibatch, usable.shape[1])
+            self._share = len(rows) / len(minibatch)
+            if len(rows):
+                yield torch.from_numpy(rows).to(self.parameters[0].device)
+            else:
+                self.minimise(None)
+
+    def minimise(self, loss: Tensor | None) -> None:
+        """One step down the clipped gradient of a loss that is a mean over the rows."""
         self.optimiser.zero_grad()
-        loss.backward()
+        if loss is not None:
+            loss.backward()
+        self._ranks.sum_gradients(self.parameters, self._share)
         nn.utils.clip_grad_norm_(self.parameters, self._settings.max_grad_norm, foreach=True)
         self.optimiser.step()
 

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import numpy as np
 import torch
-from torch import Tensor, nn
+from torch import Tensor
 
 from hanafuda_agents.networks.checkpoints import load_weights
 from hanafuda_training.config.learners import PPO, PolicyGradientSettings, Pool
@@ -17,8 +17,9 @@ from hanafuda_training.config.schema import Config
 from hanafuda_training.devices import run_for_all_outputs
 from hanafuda_training.learners.base import Learner, linear_schedule, seeded_torch
 from hanafuda_training.learners.hidden_critic import HiddenCritic
-from hanafuda_training.learners.optimiser import Adam, LossLog, minibatches
+from hanafuda_training.learners.optimiser import Adam, LossLog
 from hanafuda_training.learners.state_dicts import StateDict, add_prefix, strip_prefix
+from hanafuda_training.ranks import Ranks
 from hanafuda_training.rollouts.collect import Rollout
 
 
@@ -28,8 +29,8 @@ class PPOLearner(Learner):
     has_pool = True
     regulariser_tag = "charts/entropy_weight"
 
-    def __init__(self, config: Config, resuming: bool = False) -> None:
-        super().__init__(config, resuming)
+    def __init__(self, config: Config, resuming: bool = False, ranks: Ranks | None = None) -> None:
+        super().__init__(config, resuming, ranks)
         self.settings = settings = config.section(PolicyGradientSettings)
         self.has_pool &= not config.opponents  # they have past selves of their own
         self.collector = self.make_collector(settings, config.section(Pool).share if self.has_pool else 0)
@@ -52,7 +53,7 @@ class PPOLearner(Learner):
                 self.critic = HiddenCritic(self.collector.batch.state_size).to(self.device)
             self.collector.add_critic(self.critic)
             parameters |= dict(self.critic.named_parameters("critic"))
-        self.adam = Adam(parameters, settings)
+        self.adam = Adam(parameters, settings, self.ranks)
 
     def learn(self, progress: float, rng: np.random.Generator) -> dict[str, float]:
         if self.has_pool:
@@ -74,18 +75,21 @@ class PPOLearner(Learner):
         return scalars
 
     def _optimise(self, rollout: Rollout, progress: float, rng: np.random.Generator) -> dict[str, float]:
-        settings, optimiser = self.settings, self.adam.optimiser
+        settings = self.settings
         regulariser_weight = self.regulariser_weight(progress)
 
         # Advantages by GAE, [T, N]. Only the learner's decisions that have one are usable.
         advantages, usable = rollout.advantages(
             settings.gamma, settings.gae_lambda, settings.round_discount, settings.reward_scale
         )
-        if usable.sum() < 2:
-            return {self.regulariser_tag: regulariser_weight}
         returns = advantages + rollout.value
-        std, mean = torch.std_mean(advantages[usable], correction=0)
-        explained_variance = 1 - std**2 / (returns[usable].var(correction=0) + 1e-8)
+        all_advantages, all_returns, all_usable = (  # of every rank
+            self.ranks.join(one.cpu().numpy(), axis=1) for one in (advantages, returns, usable)
+        )
+        if all_usable.sum() < 2:
+            return {self.regulariser_tag: regulariser_weight}
+        std, mean = torch.std_mean(torch.from_numpy(all_advantages[all_usable]), correction=0)
+        explained_variance = 1 - std**2 / (all_returns[all_usable].var() + 1e-8)
 
         # From here on a decision is a row of [T * N, ...].
         advantages, returns = ((advantages - mean) / (std + 1e-8)).flatten(), returns.flatten()
@@ -93,12 +97,10 @@ class PPOLearner(Learner):
         critic_states = rollout.state.flatten(0, 1)
         actions = rollout.action.reshape(-1, 1)
         old_log_probabilities = rollout.policy.flatten(0, 1).gather(1, actions).squeeze(1).log()
-        usable_rows = np.flatnonzero(usable.cpu())
 
         learning_rate, log = self.adam.anneal(progress), LossLog()
         for _ in range(settings.epochs):
-            for minibatch in minibatches(usable_rows, settings.minibatch, rng):
-                rows = torch.from_numpy(minibatch).to(self.device)
+            for rows in self.adam.epoch(all_usable, rng):
                 advantage, target = advantages.index_select(0, rows), returns.index_select(0, rows)
                 outputs = run_for_all_outputs(
                     self.network, observations.index_select(0, rows), masks.index_select(0, rows)
@@ -124,10 +126,7 @@ class PPOLearner(Learner):
                     log.add_tagged(extra := self.hooks.losses(rollout, rows, outputs, progress))
                     loss = sum(extra.values(), loss)
 
-                optimiser.zero_grad()
-                loss.backward()
-                nn.utils.clip_grad_norm_(self.adam.parameters, settings.max_grad_norm, foreach=True)
-                optimiser.step()
+                self.adam.minimise(loss)
 
                 log.add(
                     policy_loss=policy_loss,

@@ -1,5 +1,6 @@
 """Snapshots: all that a learner needs to go on exactly as if its run had not been stopped."""
 
+import copy
 from pathlib import Path
 from typing import Any
 
@@ -18,7 +19,24 @@ SNAPSHOT_FORMAT = 1
 _FILE_KIND = "training snapshot"
 
 
+Snapshot = tuple[dict[str, Any], dict[str, torch.Tensor]]  # its header, and its tensors
+
+
 def save_snapshot(learner: Learner, path: Path) -> None:
+    write_tensors(path, _FILE_KIND, SNAPSHOT_FORMAT, *learner.on_all_ranks(_snapshot_of))
+
+
+def load_snapshot(learner: Learner, path: Path) -> None:
+    learner.on_all_ranks(_restore, read_tensors(path, _FILE_KIND, SNAPSHOT_FORMAT), path)
+
+
+def copy_to_other_ranks(learner: Learner) -> None:
+    if learner.ranks.size > 1:
+        learner.on_all_ranks(_restore, copy.deepcopy(learner.on_all_ranks(_snapshot_of)), Path("rank 0"))
+
+
+def _snapshot_of(learner: Learner) -> Snapshot:
+    """It has the matches of all ranks, so it suits any number of them."""
     state: dict[str, Any] = {"steps": learner.steps}
     if learner.opponent:
         state["opponent"] = learner.opponent.weights_fingerprint()
@@ -34,22 +52,26 @@ def save_snapshot(learner: Learner, path: Path) -> None:
         state["cpu_seconds"] = learner.cpu_seconds
     state |= add_prefix("network/", learner.network.state_dict())
     if learner.matches:
-        state |= add_prefix("matches/", _seeds_and_moves(learner.matches))
+        own = _seeds_and_moves(learner.matches)
+        state |= {f"matches/{name}": learner.ranks.join(one, axis=0) for name, one in own.items()}
     if learner.equity_counts:
         state[learner.equity_counts_name] = learner.equity_counts.counts
     header = {name: value for name, value in state.items() if "/" not in name}
-    tensors = {name: torch.as_tensor(one) for name, one in state.items() if "/" in name}
-    write_tensors(path, _FILE_KIND, SNAPSHOT_FORMAT, header, tensors)
+    tensors = {name: torch.as_tensor(one).cpu() for name, one in state.items() if "/" in name}
+    return header, tensors
 
 
-def load_snapshot(learner: Learner, path: Path) -> None:
-    header, tensors = read_tensors(path, _FILE_KIND, SNAPSHOT_FORMAT)
+def _restore(learner: Learner, snapshot: Snapshot, path: Path) -> None:
+    header, tensors = snapshot
     if learner.opponent and header.get("opponent") != learner.opponent.weights_fingerprint():
         whose = f"the opponent, {learner.config.opponent}," if learner.config.opponent else "an opponent"
         raise HanafudaError(f"Cannot resume: the weights of {whose} have changed.")
     try:
         if learner.matches:
-            played = {name: one.numpy() for name, one in strip_prefix("matches/", tensors).items()}
+            played = {
+                name: one.numpy()[learner.ranks.own]
+                for name, one in strip_prefix("matches/", tensors).items()
+            }
             _replay(learner.matches, **played)
         if learner.equity_counts:
             learner.equity_counts.counts[:] = tensors[learner.equity_counts_name].numpy()

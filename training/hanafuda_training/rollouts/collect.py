@@ -1,5 +1,7 @@
 """Collecting rollouts: a torch network plays T steps of N matches, into buffers that are used again."""
 
+import contextlib
+import functools
 from dataclasses import dataclass, replace
 from typing import Protocol
 
@@ -73,7 +75,7 @@ def _bytes_per_decision(config: Config, precision: torch.dtype) -> int:
 
 
 class Collector:
-    """It keeps N matches in play. A past self has the other sides of `past_self_share` of them."""
+    """It keeps a run's matches in play, or a rank's `own`. A past self plays in `past_self_share` of all."""
 
     listener: RolloutListener | None = None
 
@@ -84,14 +86,16 @@ class Collector:
         actors: Actors,
         device: torch.device,
         past_self_share: float = 0,
+        own: slice = slice(None),
     ) -> None:
-        steps, envs = settings.rollout, settings.num_envs
+        self._own_rows = rows = np.arange(settings.num_envs)[own]
+        steps, envs = settings.rollout, len(rows)
         self.actors, self._settings = actors, settings
         self._bytes_per_decision = _bytes_per_decision(config, actors.precision)
-        check_room(settings, self._bytes_per_decision, device)
-        self.batch = batch = hanafuda_env.vector(
+        check_room(settings, self._bytes_per_decision, device, envs)
+        new_batch = functools.partial(
+            hanafuda_env.vector,
             config.game,
-            envs,
             rules=config.rules,
             players=config.players,
             rounds=config.rounds,
@@ -101,9 +105,15 @@ class Collector:
             threads=config.threads if envs >= 2 * ROWS_PER_TASK else 1,
             copy=False,
         )
+        self.batch = batch = new_batch(envs)
         batch.reset()
         self.matches = batch.matches
-        self.seats = seats_against(actors.opponent, self.matches.setup, envs, past_self_share)
+        if envs < settings.num_envs:
+            with contextlib.closing(new_batch(settings.num_envs)) as whole:
+                self.matches.restart(self.matches.rows, whole.matches.states["seed"][rows].tolist())
+        self.seats = seats_against(
+            actors.opponent, self.matches.setup, settings.num_envs, past_self_share
+        ).part(rows)
 
         def empty(dtype: torch.dtype, *more: int) -> Tensor:
             return torch.empty(steps, envs, *more, dtype=dtype, device=device)
@@ -125,7 +135,9 @@ class Collector:
     def keep_hidden_cards(self) -> None:
         """Fill the rollouts' `state`."""
         state, size = self.rollout.state, self.batch.state_size
-        check_room(self._settings, self._bytes_per_decision + state.itemsize * size, state.device)
+        check_room(
+            self._settings, self._bytes_per_decision + state.itemsize * size, state.device, state.shape[1]
+        )
         self.rollout = replace(self.rollout, state=state.new_empty(*state.shape[:2], size))
 
     def add_critic(self, critic: nn.Module) -> None:
@@ -136,7 +148,7 @@ class Collector:
     def collect(self, rng: np.random.Generator, cluster: Cluster | None = None) -> Rollout:
         """Play the next rollout. The network plays in eval mode, and is left in training mode."""
         rollout, matches, actors = self.rollout, self.matches, self.actors
-        draws = rng.random(rollout.action.shape)
+        draws = rng.random((self._settings.rollout, self._settings.num_envs))[:, self._own_rows]
         actors.network.eval()
         remote = play_remotely(cluster, actors, matches, self.seats, draws) if cluster else None
         step = self.batch.current_step()  # a snapshot may have replaced the matches

@@ -13,9 +13,14 @@ _TORCH_HAS_NO_MEMORY = re.compile("DefaultCPUAllocator|bad_alloc|out of memory")
 _SIZE = re.compile(r"allocate ([0-9.]+ \w+)")  # as torch and NumPy give it
 
 
-def check_room(settings: RolloutSettings, bytes_per_decision: int, device: torch.device | str) -> None:
-    """Ask for the whole rollout at once: the system may grant its parts one by one, and kill us later."""
-    size = settings.num_envs * settings.rollout * bytes_per_decision
+def check_room(
+    settings: RolloutSettings, bytes_per_decision: int, device: torch.device | str, envs: int | None = None
+) -> None:
+    """Ask for the whole rollout at once: the system may grant its parts one by one, and kill us later.
+
+    `envs` is how many of the environments are played here, by default all.
+    """
+    size = (envs or settings.num_envs) * settings.rollout * bytes_per_decision
     try:
         torch.empty(size, dtype=torch.uint8, device=device)
     except RuntimeError:

@@ -15,8 +15,9 @@ from hanafuda_env.support.files import FileInUseError, exclusive, explained, is_
 from hanafuda_training.config.schema import Config
 from hanafuda_training.learners.base import Learner, make_learner
 from hanafuda_training.learners.hooks import HookError
-from hanafuda_training.learners.snapshots import load_snapshot, save_snapshot
+from hanafuda_training.learners.snapshots import copy_to_other_ranks, load_snapshot, save_snapshot
 from hanafuda_training.openmp import torch_threads
+from hanafuda_training.ranks import RankLost, Ranks
 from hanafuda_training.rollouts.memory import lack_of_memory_explained
 from hanafuda_training.run.best import BestCheckpoint
 from hanafuda_training.run.curves import CurveWriter
@@ -27,13 +28,22 @@ from hanafuda_training.run.signals import stop_requests
 
 
 def train_to_end(
-    config: Config, place: RunFolder | NewFolder, resume: bool, progress: bool, cluster: Cluster | None
+    config: Config,
+    place: RunFolder | NewFolder,
+    resume: bool,
+    progress: bool,
+    cluster: Cluster | None,
+    ranks: Ranks | None = None,
 ) -> Run:
-    """Train to the config's end, and play the closing matches."""
+    """Train to the config's end, and play the closing matches. This process is rank 0."""
+    ranks = ranks or Ranks()
+    ranks.exchange(config)
     with contextlib.ExitStack() as stack:
         stack.enter_context(lack_of_memory_explained())
         stack.enter_context(torch_threads(config.threads))
-        learner = make_learner(config, resume and isinstance(place, RunFolder) and is_file(place.snapshot))
+        learner = make_learner(
+            config, resume and isinstance(place, RunFolder) and is_file(place.snapshot), ranks
+        )
         stack.callback(learner.close)
         learner.cluster, evaluator = cluster, Evaluator(learner, progress)
         folder = place.claim()
@@ -41,6 +51,8 @@ def train_to_end(
         folder.check(config, resume)  # again, now that no other run can be starting here
         if resume and is_file(folder.snapshot):
             load_snapshot(learner, folder.snapshot)
+        else:
+            copy_to_other_ranks(learner)
         if not config.cpu_seconds and learner.steps >= config.steps + learner.steps_per_update:
             raise HanafudaError(f"Cannot resume: steps is {config.steps:,}, but {learner.steps:,} are done.")
         folder.write_config(config)
@@ -48,6 +60,7 @@ def train_to_end(
             unit, total, done = _run_length(learner)
             start = f"Resuming at {done:,} of" if learner.steps else "Training for"
             where = printable(shell_word(folder.path))
+            unit += f" on {ranks.size} ranks" * (ranks.size > 1)
             print(f"{start} {total:,} {unit}. Curves: tensorboard --logdir {where}", file=sys.stderr)
         writer = CurveWriter(folder.path, first_step=learner.steps + 1)
         stack.callback(writer.flush)
@@ -55,6 +68,8 @@ def train_to_end(
             last = _update_until_done(learner, folder, evaluator, writer, progress)
         except HookError as error:
             raise HookError(f"{error} Once it is mended: {folder.resume_command}") from error.__cause__
+        except RankLost as error:
+            raise RankLost(f"{error} To go on: {folder.resume_command}", folder.path) from None
         pairs, held_out = evaluator.closing_matches(learner.network), learner.held_out()
         exploitability = last.get(EXPLOITABILITY) or evaluator.exploitability(learner.network)
         Results(learner.steps, pairs, held_out, exploitability).write(folder.results)
@@ -84,7 +99,7 @@ def _update_until_done(
     ):
         while learner.progress < 1 and not stop:
             start, done = time.perf_counter(), _run_length(learner)[2]
-            scalars = learner.update()
+            scalars = learner.on_all_ranks(type(learner).update)
             scalars["charts/SPS"] = speed = learner.steps_per_update / (time.perf_counter() - start)
             if _is_due(learner, config.keep_every):
                 with _unless_in_use():
