@@ -67,7 +67,6 @@ def measure() -> Iterator[Bar]:
                 functools.partial(arena, "hard,simulations=9", 64),
             )
             yield from compare("arena, hard", slow, cluster, warm_up)
-            yield from compare("quick", updates("quick", 2, {}), cluster)
             yield from compare("td", updates("td", 5, {}), cluster)
             against = {"opponent": "hard,simulations=500", "td.num_envs": 256, "td.rollout": 32}
             yield from compare("td against hard", updates("td", 1, against), cluster)

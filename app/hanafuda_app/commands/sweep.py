@@ -30,6 +30,9 @@ def sweep(
     resume: Annotated[bool, Option("--resume", help="Do only what the folder lacks.")] = False,
     cluster: ClusterOption = None,
     as_json: Annotated[bool, Option("--json", help="Print one JSON object instead of a table.")] = False,
+    plan: Annotated[
+        bool, Option("--plan", help="Train nothing: make the runs' folders and list them, for a scheduler.")
+    ] = False,
 ) -> None:
     """Train over seeds and a grid of values, and compare the results."""
     from hanafuda_app.commands.common.exit_status import FAILED, exit_on_error
@@ -38,6 +41,9 @@ def sweep(
     with exit_on_error("Add --resume to go on."):
         import hanafuda_training
 
+        if plan:
+            _plan(configs, out, read_settings(settings or []), resume, read_grid(grid or []), seeds)
+            return
         found = hanafuda_training.sweep(
             configs,
             out,
@@ -51,6 +57,14 @@ def sweep(
         _show(found, as_json)
     if found.failures:
         raise Exit(FAILED)
+
+
+def _plan(*arguments: Any) -> None:
+    from hanafuda_env.support.errors import printable
+    from hanafuda_training.sweeps.sweep import plan_sweep
+
+    for folder in plan_sweep(*arguments):
+        print(printable(str(folder)))
 
 
 def read_grid(axes: Sequence[str]) -> dict[str, list[Any]]:

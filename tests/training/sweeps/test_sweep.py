@@ -24,10 +24,10 @@ from hanafuda_training.sweeps.head_to_head import TrainedCell, _opponents
 from hanafuda_training.sweeps.plans import Cell, make_plan, read_plan
 from hanafuda_training.sweeps.runners import Job
 from hanafuda_training.sweeps.summaries import over_seeds
-from hanafuda_training.sweeps.sweep import _run_jobs
+from hanafuda_training.sweeps.sweep import _run_jobs, plan_sweep
 from tests.agents.support import environment
 from tests.support import DATA
-from tests.training.support import TINY, UPDATE, saved_steps, train, weights
+from tests.training.support import TINY, UPDATE, contents, saved_steps, train, weights
 
 FAULTY = """
 import os, time
@@ -65,6 +65,18 @@ def test_a_sweeps_runs_are_ordinary_runs_and_its_mean_is_theirs(done, tmp_path):
     with (done.folder / "summary.csv").open(newline="") as file:
         assert [float(row["win_rate"]) for row in csv.DictReader(file)] == [mean.win_rate]
     assert (done.folder / "summary.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_runs_that_a_scheduler_trained_from_a_plan_make_the_sweep(tmp_path):
+    folders = plan_sweep(TINY, tmp_path, {"steps": UPDATE}, False, {"ppo.clip": [0.1, 0.2]}, 1)
+    hanafuda_training.train(folders[0], folders[0], resume=True, progress=False)
+    assert plan_sweep(tmp_path, None, {}, True, {}, None) == folders[1:]
+    hanafuda_training.train(folders[1], folders[1], resume=True, progress=False)
+    trained = [contents(folder) for folder in folders]
+    found = hanafuda_training.sweep(tmp_path, resume=True, workers=1, progress=False)
+    assert len(found.means) == 2 and [contents(folder) for folder in folders] == trained
+    with pytest.raises(HanafudaError, match=r"clip=7.*should be less"):
+        plan_sweep(TINY, tmp_path / "other", {}, False, {"ppo.clip": [0.1, 7]}, 1)
 
 
 def test_the_interval_is_students_over_the_seeds():

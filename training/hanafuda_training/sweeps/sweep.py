@@ -49,32 +49,12 @@ def sweep(
     `grid` has dotted keys, as in {"ppo.clip": [0.1, 0.2]}. `workers` is how many runs go at once. A run
     that fails is among the result's `failures`, and the others finish. The cells then play each other.
     """
-    sources = list(config) if isinstance(config, list | tuple) else [config]
-    whole("The number of configs", len(sources), 1, MAX_RUNS)
-    if not isinstance(overrides, Mapping | None):
-        raise HanafudaError(f"overrides is a dict of dotted keys and values, not {brief(overrides)}.")
     at_once = None if workers is None else whole("workers", workers, 1, MAX_WORKERS)
-    flag("resume", resume)
-    folder: Path | None
-    if len(sources) == 1 and not isinstance(sources[0], Mapping) and is_file(as_path(sources[0]) / PLAN_NAME):
-        folder = as_path(sources[0])
-        if out or overrides or grid:
-            raise HanafudaError(f"{folder} is a sweep's folder. To change its grid, name its config again.")
-        plan = read_plan(folder)
-        plan = Plan(
-            seeds=whole("seeds", plan.seeds if seeds is None else seeds, 1, MAX_RUNS // len(plan.cells)),
-            cells=plan.cells,
-        )
-    else:
-        plan = make_plan(sources, {} if grid is None else grid, seeds, overrides or {})
-        name = f"sweep-{name_of(sources[0])}"
-        folder = as_path(out) if out is not None else last_numbered_folder(name) if resume else None
-    if folder:
-        _check_folder(folder, resume)
+    plan, folder = _plan_and_folder(config, out, overrides, resume, grid, seeds)
     seeds_of_cells = [_seeds(plan, cell) for cell in plan.cells]
     with contextlib.ExitStack() as stack:
         machines = stack.enter_context(connected(cluster))
-        folder = folder or claim_numbered_folder(name)
+        folder = folder or claim_numbered_folder(_default_name(config))
         stack.enter_context(exclusive(folder / PLAN_NAME))
         _check_folder(folder, resume)  # again, now that no other sweep can be starting here
         jobs = {
@@ -106,6 +86,63 @@ def sweep(
                 )
         except KeyboardInterrupt:
             raise KeyboardInterrupt(f"To go on: {_resume_command(folder)}") from None
+
+
+def plan_sweep(
+    config: Any, out: PathLike | None, overrides: Any, resume: bool, grid: Any, seeds: int | None
+) -> list[Path]:
+    """Write a sweep's plan and its runs' configs, for a scheduler to train. Returns the unfinished runs."""
+    plan, folder = _plan_and_folder(config, out, overrides, resume, grid, seeds)
+    if invalid := next((cell for cell in plan.cells if cell.config is None), None):
+        raise HanafudaError(f"{invalid.label}: {invalid.error}")
+    folder = folder or claim_numbered_folder(_default_name(config))
+    with exclusive(folder / PLAN_NAME):
+        _check_folder(folder, resume)
+        if resume:
+            _check_extends(plan, folder)
+        plan.save(folder)
+        jobs = [_job(cell, folder, seed) for cell in plan.cells for seed in _seeds(plan, cell)]
+        for job in jobs:
+            if not is_file(RunFolder(job.folder).config):
+                RunFolder(job.folder).write_config(load_config(job.config))
+    return [job.folder for job in jobs if not is_file(RunFolder(job.folder).results)]
+
+
+def _default_name(config: Any) -> str:
+    return f"sweep-{name_of(config[0] if isinstance(config, list | tuple) else config)}"
+
+
+def _plan_and_folder(
+    config: Any, out: PathLike | None, overrides: Any, resume: bool, grid: Any, seeds: int | None
+) -> tuple[Plan, Path | None]:
+    """The folder is None if a new one is still to be claimed."""
+    sources = list(config) if isinstance(config, list | tuple) else [config]
+    whole("The number of configs", len(sources), 1, MAX_RUNS)
+    if not isinstance(overrides, Mapping | None):
+        raise HanafudaError(f"overrides is a dict of dotted keys and values, not {brief(overrides)}.")
+    flag("resume", resume)
+    folder: Path | None
+    if len(sources) == 1 and not isinstance(sources[0], Mapping) and is_file(as_path(sources[0]) / PLAN_NAME):
+        folder = as_path(sources[0])
+        if out or overrides or grid:
+            raise HanafudaError(f"{folder} is a sweep's folder. To change its grid, name its config again.")
+        plan = read_plan(folder)
+        plan = Plan(
+            seeds=whole("seeds", plan.seeds if seeds is None else seeds, 1, MAX_RUNS // len(plan.cells)),
+            cells=plan.cells,
+        )
+    else:
+        plan = make_plan(sources, {} if grid is None else grid, seeds, overrides or {})
+        folder = (
+            as_path(out)
+            if out is not None
+            else last_numbered_folder(_default_name(config))
+            if resume
+            else None
+        )
+    if folder:
+        _check_folder(folder, resume)
+    return plan, folder
 
 
 def _check_folder(folder: Path, resume: bool) -> None:
