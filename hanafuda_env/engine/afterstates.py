@@ -56,9 +56,8 @@ def write(
     for line in range(len(rows)):
         state, out = states[rows[line]], observations[line, observations.shape[1] - scratch.size :]
         used = interface.afterstates(state, rules[0], scratch) if seats[line] == state.player >= 0 else 0
-        for row in range(used):
-            for column in range(width):
-                out[row * width + column] = scratch[row, column]
+        for index in range(used * width):
+            out[index] = scratch.flat[index]
         unused = out[used * width :]
         for index in range(len(unused)):
             unused[index] = 0

@@ -67,6 +67,18 @@ def complete_yaku(rules: CompiledRules, cards: int, month: int) -> int:
     return complete
 
 
+@inlined
+def near_yaku(rules: CompiledRules, cards: int, month: int) -> int:
+    """The set of yaku that lack at most one card, or two if they pay for further cards."""
+    near = 0
+    for block in range(blocks(rules)):
+        held = quarters(tally(rules, block, cards, month))[0]
+        need = load(rules.narrow_need, BLOCK * block, BLOCK)
+        grows = flagged(load(rules.narrow_each_further, BLOCK * block, BLOCK) > 0)
+        near |= (flagged(held + 1 >= need) | flagged(held + 2 >= need) & grows) << BLOCK * block
+    return near
+
+
 @compiled
 def counting_yaku(rules: CompiledRules, complete: int, cards: int, calls: int) -> int:
     """Of complete yaku, those that are not spoilt, replaced, or beaten within their group."""

@@ -1,11 +1,10 @@
 """A decision's afterstates, row by row."""
 
-from typing import Any
-
 from hanafuda_env.engine import interface
 from hanafuda_env.engine.afterstates import FIRST_CODE, GAIN_CAP
 from hanafuda_env.engine.bits import MONTHS, first, month_of, only, rest
 from hanafuda_env.engine.jit import Array, CompiledRules, State, compiled
+from hanafuda_env.engine.simd import load, store
 from hanafuda_env.engine.state import unseen
 from hanafuda_env.games.fishing.matching import matches, needs_pick
 from hanafuda_env.games.koikoi.afterstates.codebook import COLUMN, WIDTH
@@ -18,7 +17,7 @@ from hanafuda_env.games.koikoi.afterstates.places import (
 )
 from hanafuda_env.games.koikoi.afterstates.stakes import write_stakes, write_standing
 from hanafuda_env.games.koikoi.afterstates.threats import needs_of, write_threats
-from hanafuda_env.games.koikoi.scoring import lucky_points, round_month, seat_stop_points
+from hanafuda_env.games.koikoi.scoring import lucky_points, round_month, seat_stop_points, yaku_total
 from hanafuda_env.games.koikoi.state import DECIDE, KOIKOI, LUCKY, PLAY, STATE, STOP, opponent
 
 
@@ -35,44 +34,29 @@ def write_stop(state: State, rules: CompiledRules, row: Array) -> None:
         row[column] = 0
 
 
-@compiled
-def write_before_move(state: State, rules: CompiledRules, cards: Any, row: Array) -> None:
-    """The standing and the months. Of these a move changes only the month of its own card."""
-    for month in range(MONTHS):
-        write_month(state, cards, month, row)
-    write_standing(state, rules, row)
-
-
-@compiled
-def write_move(
-    state: State, rules: CompiledRules, after: Any, action: int, plains: int, opponent_needs: Any, row: Array
-) -> None:
-    """Finish a row that `write_before_move` began. `after` are the Cards as the action leaves them."""
-    row[COLUMN.action] = action
-    if action != KOIKOI:
-        write_month(state, after, month_of(action), row)
-    write_yaku_progress(after, plains, row)
-    write_threats(state, after, needs_of(rules, after.won, round_month(state)), opponent_needs, row)
-    write_stakes(state, rules, after.won, action == KOIKOI, row)
-
-
 @interface.supplies(interface.afterstates, STATE)
 def afterstates(state: State, rules: CompiledRules, out: Array) -> int:
-    """A play that leads to a pick has a row for each card that it could take."""
-    seat = state.player
-    if state.phase == DECIDE or state.phase == LUCKY:
+    """A play that leads to a pick has a row for each card that it could take.
+
+    Each row starts as a copy of the one before, and only what the move can change is written again.
+    """
+    seat, calls_koikoi = state.player, state.phase == DECIDE
+    if calls_koikoi or state.phase == LUCKY:
         write_stop(state, rules, out[0])
     if state.phase == LUCKY:
         return 1
     won, lost = state.captures[seat], state.captures[opponent(seat)]
     before = Cards(state.hands[seat], state.field, won, lost, unseen(state, seat))
-    plains, opponent_needs = counted_as_plains(rules), needs_of(rules, lost, round_month(state))
-    if state.phase == DECIDE:
-        write_before_move(state, rules, before, out[1])
-        write_move(state, rules, before, KOIKOI, plains, opponent_needs, out[1])
-        return 2
-    write_before_move(state, rules, before, out[0])
-    rows, actions = 0, interface.legal(state, rules)
+    plains, month, calls = counted_as_plains(rules), round_month(state), state.calls[seat] + calls_koikoi
+    needs_before, opponent_needs = needs_of(rules, won, month), needs_of(rules, lost, month)
+    total_before, written_total = yaku_total(rules, won, calls, month), -1
+
+    rows = first_row = int(calls_koikoi)
+    for each_month in range(MONTHS):
+        write_month(state, before, each_month, out[rows])
+    write_standing(state, rules, out[rows])
+    actions = only(KOIKOI) if calls_koikoi else interface.legal(state, rules)
+    changed_column = changed_code = 0  # the month that the last row's move changed, and its code before
     while actions:
         action = first(actions)
         actions = rest(actions)
@@ -82,11 +66,22 @@ def afterstates(state: State, rules: CompiledRules, out: Array) -> int:
         for _ in range(1 + must_pick):
             taken = only(first(matching)) if must_pick else matching
             matching &= ~taken
-            if rows:  # copying the last row and undoing its month is faster than writing all twelve
-                for column in range(WIDTH):
-                    out[rows, column] = out[rows - 1, column]
-                write_month(state, before, month_of(int(out[rows, COLUMN.action])), out[rows])
-            after = after_capture(before, played, taken)
-            write_move(state, rules, after, action, plains, opponent_needs, out[rows])
+            row, after, needs, total = out[rows], before, needs_before, total_before
+            if rows > first_row:
+                store(row, 0, load(out[rows - 1], 0, WIDTH))
+                row[changed_column] = changed_code
+            if not calls_koikoi:
+                after = after_capture(before, played, taken)
+                changed_column = COLUMN.january + month_of(action)
+                changed_code = row[changed_column]
+                write_month(state, after, month_of(action), row)
+            if after.won != won:
+                needs, total = needs_of(rules, after.won, month), yaku_total(rules, after.won, calls, month)
+            row[COLUMN.action] = action
+            write_yaku_progress(after, plains, row)
+            write_threats(state, after, needs, opponent_needs, row)
+            if total != written_total:
+                write_stakes(state, rules, total, calls_koikoi, row)
+                written_total = total
             rows += 1
     return rows

@@ -19,7 +19,7 @@ from hanafuda_env.games.koikoi.afterstates.codebook import (
     TURN_DIGITS,
     write_code,
 )
-from hanafuda_env.games.koikoi.scoring import field_multiplier, round_month, stop_points, yaku_total
+from hanafuda_env.games.koikoi.scoring import field_multiplier, stop_points
 from hanafuda_env.games.koikoi.state import PICK_STOCK, STATE, opponent
 
 
@@ -81,11 +81,11 @@ def pace_after_stop(
 
 
 @compiled
-def write_stakes(state: State, rules: CompiledRules, won: int, calls_koikoi: bool, row: Array) -> None:
+def write_stakes(state: State, rules: CompiledRules, total: int, calls_koikoi: bool, row: Array) -> None:
     """The turn, the calls, the yaku totals, and the pace after each seat's smallest possible stop."""
     seat, other = state.player, opponent(state.player)
     calls, other_calls = state.calls[seat] + calls_koikoi, state.calls[other]
-    total, other_total = yaku_total(rules, won, calls, round_month(state)), state.totals[other]
+    other_total = state.totals[other]
     total_rose = not calls_koikoi and total > state.totals[seat]
     turn = TURN_DIGITS.pack(turn=state.turn, before_stock=state.phase < PICK_STOCK, total_rose=total_rose)
     write_code(row, COLUMN.turn, turn)

@@ -3,8 +3,8 @@
 from collections import namedtuple
 from typing import Any
 
-from hanafuda_env.engine.bits import count, with_month_mates
-from hanafuda_env.engine.jit import Array, CompiledRules, State, compiled, inlined
+from hanafuda_env.engine.bits import count, first, rest, with_month_mates
+from hanafuda_env.engine.jit import Array, CompiledRules, State, inlined
 from hanafuda_env.games.koikoi.afterstates.codebook import (
     BIG_YAKU,
     COLUMN,
@@ -17,6 +17,7 @@ from hanafuda_env.games.koikoi.afterstates.codebook import (
     TURNS_PER_STAGE,
     write_code,
 )
+from hanafuda_env.games.koikoi.scoring import near_yaku
 from hanafuda_env.games.koikoi.state import PICK_STOCK, opponent
 
 # Sets of cards. Capturing `any_one` completes or extends a yaku, and the `big` ones among them complete a big
@@ -24,11 +25,14 @@ from hanafuda_env.games.koikoi.state import PICK_STOCK, opponent
 Needs = namedtuple("Needs", "any_one big any_two")
 
 
-@compiled
+@inlined
 def needs_of(rules: CompiledRules, captures: int, month: int) -> Any:
     """A seat's Needs. It overlooks that a yaku may be spoilt or outranked, and two cards be for two yaku."""
     any_one = big = any_two = 0
-    for yaku in range(rules.yaku_count):
+    near = near_yaku(rules, captures, month)
+    while near:
+        yaku = first(near)
+        near = rest(near)
         cards = rules.cards[month, yaku]
         missing = rules.need[yaku] - count(cards & captures)
         required = rules.required[yaku] & ~captures
