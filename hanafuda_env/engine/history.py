@@ -4,6 +4,8 @@
 `has_tokens` is the set of the kinds of event that are kept.
 """
 
+from typing import Any
+
 import numpy as np
 
 from hanafuda_env.engine import match
@@ -111,7 +113,8 @@ def catch_up(
             _deal(state, rules[0], log, has_tokens, history)
             followed[row] = 0
         for move in range(followed[row], lengths[row]):
-            match.play(state, rules[0], np.int64(moves[row, move]), open_log(log))
+            action: Any = np.int64(moves[row, move])
+            match.play(state, rules[0], action, open_log(log))
             if state.status == ROUND_OVER:
                 _deal(state, rules[0], log, has_tokens, history)
             else:

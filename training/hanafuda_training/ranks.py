@@ -38,7 +38,7 @@ class Ranks:
         self.rank, self.size, self._store = rank, size, store
         self._group: Any = None
         if size > 1:
-            gloo: Any = torch.distributed.ProcessGroupGloo  # type: ignore[attr-defined]
+            gloo: Any = torch.distributed.ProcessGroupGloo
             try:
                 if address:  # torch has no public way to name it
                     options = gloo._Options()  # noqa: SLF001
@@ -51,7 +51,7 @@ class Ranks:
 
     def sum(self, tensor: Tensor, patience: timedelta = PATIENCE) -> Tensor:
         """Of every rank's tensor, which must be on the CPU. It is overwritten."""
-        options = torch.distributed.AllreduceOptions()  # type: ignore[attr-defined]
+        options = torch.distributed.AllreduceOptions()
         options.timeout = patience
         try:
             self._group.allreduce([tensor], options).wait()

@@ -31,7 +31,8 @@ class _WithMemory(Network):
             self.recalled.weight *= 0.1  # an untrained memory is noise
 
     def first_layer(self, observation: Tensor, present: Tensor) -> Tensor:
-        recalled: Tensor = self.recalled(self.recall(*self.events(observation), present))
+        turns, lengths = self.events(observation)
+        recalled: Tensor = self.recalled(self.recall(turns, lengths, present))
         return present + recalled
 
     def recall(self, turns: Tensor, lengths: Tensor, present: Tensor) -> Tensor:

@@ -10,7 +10,6 @@ from collections.abc import Iterator
 from typing import Any
 
 import torch
-from torch import distributed
 
 from hanafuda_agents import user_code
 from hanafuda_agents.jobs.cluster import Cluster, own_address
@@ -20,6 +19,8 @@ from hanafuda_training.learners.base import BETWEEN_UPDATES, make_learner
 from hanafuda_training.openmp import torch_threads
 from hanafuda_training.ranks import PATIENCE, RankLost, Ranks
 from hanafuda_training.rollouts.memory import lack_of_memory_explained
+
+distributed: Any = torch.distributed  # it declares no exports
 
 JOINING_SECONDS = 120  # on a busy cluster, a run then starts with the ranks that it has
 MIN_ROWS = 32  # of a minibatch for each rank on a cluster; with fewer, more ranks only slow it down
