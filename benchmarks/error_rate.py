@@ -1,6 +1,6 @@
 """The error rate's speed, agreement with matches and precision: python benchmarks/error_rate.py [PART]...
 
-All of it takes about half an hour of one core, most of it for master. It keeps each agent's losses, and it
+All of it takes about 75 minutes of one core, most of it for master. It keeps each agent's losses, and it
 exits with 1 if a bar is missed.
 """
 
@@ -23,7 +23,6 @@ from hanafuda_env.games.koikoi.state import KOIKOI, STOP
 from hanafuda_env.support.files import write_atomically
 
 SEED = 20261228  # never used for tuning
-MASTER_POSITIONS = 12_000
 
 
 class Slipping(hanafuda_agents.Agent):
@@ -68,10 +67,10 @@ def name_of(agent: Any) -> str:
     return agent if isinstance(agent, str) else str(agent.name)
 
 
-def samples_of(agent: Any, keep: Path, positions: int | None = None) -> Any:
-    path = keep / f"errors-{name_of(agent)}-{positions or 'all'}.json"
+def samples_of(agent: Any, keep: Path) -> Any:
+    path = keep / f"errors-{name_of(agent)}-all.json"
     if not path.exists():
-        rate = hanafuda_agents.error_rate(agent, positions=positions, seed=SEED, progress=True)
+        rate = hanafuda_agents.error_rate(agent, seed=SEED, progress=True)
         keep.mkdir(parents=True, exist_ok=True)
         write_atomically(path, json.dumps(rate.samples.tolist()).encode())
     return np.array(json.loads(path.read_bytes()))
@@ -83,8 +82,8 @@ def bar_of(what: str, samples: Any) -> Bar:
 
 
 def master(keep: Path) -> Iterator[Bar]:
-    own = samples_of("master", keep, MASTER_POSITIONS)
-    gain = samples_of("champion", keep)[: len(own)] - own
+    own = samples_of("master", keep)
+    gain = samples_of("champion", keep) - own
     yield from (bar_of("master loses", own), bar_of("champion loses more", gain))
     difference = Loss.mean_of(gain)
     yield Bar("that interval's reach", difference.high - difference.per_match, at_most=0.25)

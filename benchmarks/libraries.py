@@ -1,11 +1,12 @@
 """Other libraries' learners and search: python benchmarks/libraries.py [PART]...
 
-All of it takes about ten minutes on one core, and exits with 1 if a bar is missed.
+All of it takes about twenty minutes on one core, and exits with 1 if a bar is missed.
 """
 
 import functools
 import math
 import resource
+import runpy
 import subprocess
 import sys
 import tempfile
@@ -47,6 +48,16 @@ def example(name: str, most_seconds: float | None, least_won: float | None, _: P
             agents = [Path(folder, f"{name}.safetensors"), opponent]
             pair = hanafuda_agents.arena(agents, matches=2000, seed=SEED, workers=1).pairs[0]
             yield Bar(f"against {opponent}, % won", 100 * pair.win_rate, bar, note=win_rate(pair))
+
+
+def stock(_: Path) -> Iterator[Bar]:
+    names = runpy.run_path(str(EXAMPLES / "stock_maskable_ppo.py"))
+    with tempfile.TemporaryDirectory() as folder:
+        names["train"](200_000, path := str(Path(folder, "model.zip")))
+        agents = [names["Maskable"](path), "random", "easy"]
+        pairs = hanafuda_agents.arena(agents, matches=500, seed=SEED + 1, workers=1).pairs
+    for pair, bar in zip(pairs, (80, None), strict=False):
+        yield Bar(f"stock MaskablePPO against {pair.b}, % won", 100 * pair.win_rate, bar, note=win_rate(pair))
 
 
 class Clocked(Agent):
@@ -99,6 +110,7 @@ def search(times: int, matches: int, least_won: float | None, _: Path) -> Iterat
 if __name__ == "__main__":
     parts = {
         "sb3": functools.partial(example, "maskable_ppo", 300, 70),
+        "stock": stock,
         "torchrl": functools.partial(example, "torchrl_ppo", None, None),
         "tianshou": functools.partial(example, "tianshou_ppo", None, None),
         "ismcts": functools.partial(search, 1, 200, 60),

@@ -2,6 +2,7 @@
 
 import ast
 import copy
+import functools
 import importlib
 import re
 import runpy
@@ -76,6 +77,14 @@ def test_an_example_uses_public_names_only(name):
     assert [one for package, one in used if one not in importlib.import_module(package).__all__] == []
     modules = [node.module for node in ast.walk(ast.parse(source)) if isinstance(node, ast.ImportFrom)]
     assert [module for module in modules if module.startswith("hanafuda")] == []
+
+
+def test_the_stock_learner_trains_through_the_wrapper_and_enters_the_arena(run, capsys, monkeypatch):
+    from sb3_contrib import MaskablePPO
+
+    monkeypatch.setattr(MaskablePPO, "__init__", functools.partialmethod(MaskablePPO.__init__, n_steps=64))
+    run("stock_maskable_ppo", "64", "2")
+    assert re.search(r"Maskable +easy +2 ", capsys.readouterr().out)
 
 
 def test_the_manuals_agent_brings_a_stock_sb3_model_into_the_arena(write_module):

@@ -65,6 +65,7 @@ def test_the_public_names_are_these():
         *("Agent", "AgentError", "arena", "load", "network", "save"),
         *("analyse", "estimate", "playouts", "self_play"),
         *("exploitability", "error_rate"),
+        *("ActionSlots", "card_encoder", "event_encoder"),
     }
     assert set(hanafuda_training.__all__) == {"curves", "sweep", "train"}
 

@@ -8,6 +8,7 @@ from hanafuda_agents.analysis.estimates import estimate
 from hanafuda_agents.analysis.playouts import playouts
 from hanafuda_agents.analysis.selfplay import self_play
 from hanafuda_agents.error_rates.scoring import error_rate
+from hanafuda_agents.gyms.action_slots import ActionSlots
 from hanafuda_agents.jobs.forking import make_torch_safe_to_fork as _make_torch_safe_to_fork
 from hanafuda_agents.loading import load
 from hanafuda_agents.networks.public import card_encoder, event_encoder, network, save
@@ -16,6 +17,7 @@ from hanafuda_agents.tournament.arena import arena
 from hanafuda_env.core.registry import GAMES as _GAMES
 
 __all__ = [
+    "ActionSlots",
     "Agent",
     "AgentError",
     "analyse",

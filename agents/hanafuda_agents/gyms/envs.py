@@ -10,8 +10,9 @@ from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 from numpy.typing import NDArray
 
-from hanafuda_agents.episodes import Episodes
+from hanafuda_agents.gyms.episodes import Episodes
 from hanafuda_env import Game, HanafudaError
+from hanafuda_env.core.setup import Setup
 from hanafuda_env.envs.batch import MAX_ENVS
 from hanafuda_env.envs.matches import Rows, as_actions
 from hanafuda_env.render.modes import RENDER_FPS, RENDER_MODES, check_render_mode, render_as
@@ -82,6 +83,10 @@ class GymEnv(gymnasium.Env[Observation, Any]):
         self._with_mask = flag("mask_in_observation", mask_in_observation)
         self._duels = _new_episodes(1, options)
         self.observation_space, self.action_space = _spaces(self._duels, self._with_mask)
+
+    @property
+    def setup(self) -> Setup:
+        return self._duels.setup
 
     @property
     def game(self) -> Game:
