@@ -23,6 +23,15 @@ def single(game="koikoi", **options):
     return gymnasium.make(f"hanafuda_agents:{GAMES[game]}", **{"rounds": 2} | options)
 
 
+def test_version_2_gives_the_learners_seat_its_history_in_each_episode():
+    env = single(version=2, seat=1, rounds=1)
+    for seed in (0, 0, 1):
+        observation, info = env.reset(seed=seed)
+        while info["action_mask"].any():
+            observation, *_, info = env.step(info["action_mask"].argmax())
+            assert np.array_equal(observation, env.unwrapped.game.view(1).observation(2))
+
+
 def vector(**options):
     return gymnasium.make_vec(ID, 4, **{"rounds": 1} | options)
 

@@ -101,6 +101,8 @@ def test_a_state_follows_the_game_of_its_seed(setup):
         assert state.legal_actions() == ours.legal_actions()
         for seat in range(ours.players):
             assert np.array_equal(state.observation_tensor(seat), ours.view(seat).observation())
+        seat = moves % ours.players
+        assert np.array_equal(state.information_state_tensor(seat), ours.view(seat).observation(2))
     assert state.to_game().record() == ours.record()
 
 

@@ -45,6 +45,14 @@ def test_a_clone_makes_the_recorded_agents_moves_in_matches_that_it_did_not_see(
     assert after < before / 2
 
 
+def test_a_network_with_memory_is_shown_each_decisions_own_history(config, tmp_path):
+    loaded = load_config(config)
+    _, held_out, matches = read_datasets(loaded.setup(), loaded.bc, with_histories=True)
+    true = {game.states.tobytes(): game.histories() for game in matches[0].replay_in_place()}
+    assert np.array_equal(held_out.histories[2], true[held_out.states[2].tobytes()][0])
+    assert train(tmp_path, {"network.kind": "gru", "steps": 1}, config=config).held_out["plays"].decisions
+
+
 def test_a_sweep_of_clones_reports_their_unseen_moves():
     pair, cell = Pair("learner", "easy", 4, 0.5, 0.1, 0.9, 0), Cell(values={})
     runs = [
