@@ -38,6 +38,9 @@ class Bar:
         return f"{self.what:<48}{value:>12} {verdict:<17}{self.note}".rstrip()
 
 
+Parts = Mapping[str, Callable[[Path], Iterable[Bar]]]  # by name; each is given the folder that is kept
+
+
 def win_rate(pair: Pair | Exploit) -> str:
     return f"{pair.win_rate:.1%} ({pair.win_rate_low:.1%} to {pair.win_rate_high:.1%}) of {pair.matches:,}"
 
@@ -58,7 +61,7 @@ def report(bars: Iterable[Bar]) -> NoReturn:
     sys.exit(int(missed))
 
 
-def report_parts(description: str | None, parts: Mapping[str, Callable[[Path], Iterable[Bar]]]) -> NoReturn:
+def report_parts(description: str | None, parts: Parts) -> NoReturn:
     """A long benchmark: all its parts or the named ones, each going on from what its folder holds."""
     parser = argparse.ArgumentParser(description=description)
     parser.add_argument("parts", nargs="*", default=list(parts), help=f"by default all: {', '.join(parts)}")

@@ -16,7 +16,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from statistics import fmean
 
-from bars import Bar, report_parts, win_rate
+from bars import Bar, Parts, report_parts, win_rate
 
 import hanafuda_agents
 from hanafuda_agents import Agent
@@ -108,7 +108,7 @@ def search(times: int, matches: int, least_won: float | None, _: Path) -> Iterat
 
 
 if __name__ == "__main__":
-    parts = {
+    parts: Parts = {
         "sb3": functools.partial(example, "maskable_ppo", 300, 70),
         "stock": stock,
         "torchrl": functools.partial(example, "torchrl_ppo", None, None),

@@ -9,7 +9,7 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
-from bars import Bar, report_parts, win_rate
+from bars import Bar, Parts, report_parts, win_rate
 from learning import ARENA_SEED, train
 
 import hanafuda_agents
@@ -47,7 +47,7 @@ def against_none(keep: Path) -> Iterator[Bar]:
 
 
 if __name__ == "__main__":
-    parts = {
+    parts: Parts = {
         "gru": functools.partial(timed, "gru", "easy", 50),
         "transformer": functools.partial(timed, "transformer", "random", 90),
         "against-none": against_none,

@@ -81,7 +81,7 @@ MISTAKES = [
     (lambda: hanafuda_env.rules(doubel_from=7), "Did you mean 'double_from'"),
     (lambda: env(reward="point"), "Did you mean 'points'"),
     (lambda: env(render_mode="rgb"), "Unknown render mode"),
-    (lambda: env(version=2), "version must be a whole number from 0 to 1"),
+    (lambda: env(version=3), "version must be a whole number from 0 to 2"),
     (lambda: env().reset(options=["deals"]), "options is a dictionary"),
     (lambda: started().observe("player_2"), "Unknown agent"),
     (lambda: vector(num_envs=0), "num_envs"),

@@ -47,11 +47,9 @@ class _Describer:
 
     def describe(self, observation: Tensor, legal: list[int]) -> Tensor:
         best_match = (self._cards(observation, *self._piles.lying) * _WORTHS).reshape(MONTHS, -1).max(axis=1)
-        unseen = self._cards(observation, "unseen").reshape(MONTHS, -1).any(axis=1)
-        is_pick, slots = (
-            self._cards(observation, "pending").any(),
-            np.zeros((self.slots, len(SLOT)), np.float32),
-        )
+        unseen = self._cards(observation, "unseen").reshape(MONTHS, -1).max(axis=1)
+        is_pick = self._cards(observation, "pending").any()
+        slots = np.zeros((self.slots, len(SLOT)), np.float32)
         for slot, action in zip(slots, legal, strict=False):
             if action < len(DECK):
                 month, worth = action // _IN_MONTH, _WORTHS[action]
@@ -64,7 +62,7 @@ class _Describer:
 _describer = functools.lru_cache(maxsize=16)(_Describer)
 
 
-class ActionSlots(gymnasium.Wrapper[Tensor, int, Any, Any]):
+class ActionSlots(gymnasium.Wrapper[Tensor, Any, Any, Any]):
     """Action n is the nth legal action, and the observation says what each would take or lay down."""
 
     def __init__(self, env: gymnasium.Env[Any, Any]) -> None:

@@ -53,7 +53,7 @@ def test_the_others_decisions_are_retraced_as_they_were(setup):
                 if one.player != game.player and len(one.legal_actions()) > 1
             ]
             found = []
-            for state, action, options in beliefs._decisions_of_others(
+            for state, action, options, _ in beliefs._decisions_of_others(
                 game.view(game.player), game, game.setup.spec.retrace
             ):
                 past = Game.from_states(game.setup, state.copy(), b"")

@@ -87,7 +87,6 @@ def test_an_interrupted_arena_shows_no_traceback_and_leaves_no_worker(write_modu
         stderr=subprocess.PIPE,
         text=True,
         start_new_session=True,
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),  # a background job ignores it
     ) as process:
         try:
             wait_for(sign.exists)

@@ -57,7 +57,7 @@ def test_a_repeated_sigterm_still_waits_for_the_save():
 )
 def test_a_full_disk_is_one_error_that_names_the_file_and_the_run_can_go_on(tmp_path, size, updates, file):
     train(tmp_path, {"steps": 1})
-    overrides = {"steps": (1 + updates) * UPDATE, "checkpoint_every": 10**6}
+    overrides = {"steps": (1 + updates) * UPDATE, "checkpoint_every": 10**6, "evaluation.every": 0}
     with pytest.raises(HanafudaError, match=f"Cannot write .*{file}"), limited("RLIMIT_FSIZE", size):
         train(tmp_path, overrides, resume=True)
     assert train(tmp_path, {"steps": 2 * UPDATE}, resume=True).steps == 2 * UPDATE

@@ -75,8 +75,8 @@ def test_runs_that_a_scheduler_trained_from_a_plan_make_the_sweep(tmp_path):
     trained = [contents(folder) for folder in folders]
     found = hanafuda_training.sweep(tmp_path, resume=True, workers=1, progress=False)
     assert len(found.means) == 2 and [contents(folder) for folder in folders] == trained
-    with pytest.raises(HanafudaError, match=r"clip=7.*should be less"):
-        plan_sweep(TINY, tmp_path / "other", {}, False, {"ppo.clip": [0.1, 7]}, 1)
+    with pytest.raises(HanafudaError, match=r"clip=70.*should be less"):
+        plan_sweep(TINY, tmp_path / "other", {}, False, {"ppo.clip": [0.1, 70]}, 1)
 
 
 def test_the_interval_is_students_over_the_seeds():
