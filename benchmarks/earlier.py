@@ -25,3 +25,12 @@ def start(tree: Path, cache: Path, *arguments: str) -> subprocess.Popen[str]:
     return subprocess.Popen(
         command, cwd=tree, env=environment, text=True, stdin=pipe, stdout=pipe, stderr=pipe
     )
+
+
+def answer(process: subprocess.Popen[str], line: str) -> float:
+    """The number that a started program prints for a line of input."""
+    assert process.stdin and process.stdout
+    print(line, file=process.stdin, flush=True)
+    if not (printed := process.stdout.readline()):
+        raise subprocess.SubprocessError(process.communicate()[1])
+    return float(printed)

@@ -5,13 +5,12 @@ Both run the same loops in turns, on one core. It exits with 1 if any has lost m
 
 import argparse
 import statistics
-import subprocess
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
 from bars import Bar, report
-from earlier import RELEASE, ROOT, start, unpack
+from earlier import RELEASE, ROOT, answer, start, unpack
 from speed import on_one_core
 
 LOOPS = "batch", "game", "aec", "easy", "champion", "hard"
@@ -55,14 +54,6 @@ for line in sys.stdin:
 """
 
 
-def seconds(timer: subprocess.Popen[str], loop: str) -> float:
-    assert timer.stdin and timer.stdout
-    print(loop, file=timer.stdin, flush=True)
-    if not (answer := timer.stdout.readline()):
-        raise RuntimeError(timer.communicate()[1])
-    return float(answer)
-
-
 def bars(commit: str) -> Iterator[Bar]:
     with (
         tempfile.TemporaryDirectory() as folder,
@@ -71,7 +62,7 @@ def bars(commit: str) -> Iterator[Bar]:
         start(ROOT, Path(folder, "cache"), "-c", TIMER) as new,
     ):
         for loop in LOOPS:
-            ratios = [seconds(old, loop) / seconds(new, loop) for _ in range(REPEATS + 1)]
+            ratios = [answer(old, loop) / answer(new, loop) for _ in range(REPEATS + 1)]
             low, median, high = statistics.quantiles(ratios[1:])  # the first compiles
             note = f"quartiles {low:.2f} and {high:.2f}"
             yield Bar(f"{loop}: speed / {commit}'s", median, at_least=0.95, note=note)

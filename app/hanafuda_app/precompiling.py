@@ -77,15 +77,14 @@ def _champion(spec: GameSpec) -> None:
 def _learners(spec: GameSpec) -> None:
     import hanafuda_training
 
-    spec.require_afterstates()
-    for learner in ("td", "ppo"):
+    for learner, kind in ("ppo", "tables"), ("td", "afterstates"), ("ppo", "afterstates"):
         config: dict[str, object] = {
             "game": spec.name,
             "learner": learner,
             "steps": 1,
             learner: {"num_envs": 8, "rollout": 64},
         }
-        config |= {"network": {"kind": "afterstates", "width": 64}, "threads": 2}
+        config |= {"network": {"kind": kind, "width": 64}, "threads": 2, "precision": "float32"}
         config |= {"evaluation": {"every": 0, "opponents": [], "final_opponents": []}}
         with tempfile.TemporaryDirectory() as folder:
             hanafuda_training.train(config, Path(folder, "run"), progress=False)

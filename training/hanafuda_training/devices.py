@@ -46,10 +46,8 @@ def run_network(network: nn.Module, observation: Tensor, mask: Tensor) -> tuple[
 def run_for_all_outputs(network: nn.Module, observation: Tensor, mask: Tensor) -> tuple[Any, ...]:
     """Compute in the precision that the observations are stored in. Weights and results stay float32."""
     with torch.autocast(observation.device.type, torch.bfloat16, enabled=observation.dtype == torch.bfloat16):
+        if is_built_in(network):
+            return network.forward_in_training(observation, mask)
         logits, value, *further = network(observation, mask)
-    if not is_built_in(network):  # a user's need not mask
-        logits, value = (
-            logits.float().reshape(mask.shape).masked_fill(~mask, ILLEGAL),
-            value.reshape(len(mask)),
-        )
-    return logits.float(), value.float(), *further
+    logits = logits.float().reshape(mask.shape).masked_fill(~mask, ILLEGAL)  # a user's need not mask
+    return logits, value.float().reshape(len(mask)), *further

@@ -4,7 +4,7 @@ import functools
 import pkgutil
 from typing import TypeGuard
 
-from torch import nn
+from torch import Tensor, nn
 
 from hanafuda_agents.networks.kinds import KINDS, Shape
 from hanafuda_env.core.setup import Setup
@@ -19,6 +19,11 @@ class BuiltInNetwork(nn.Module):
     def __init__(self, setup: Setup, version: int, shape: Shape) -> None:
         super().__init__()
         self.game, self.players, self.version, self.shape = setup.spec.name, setup.players, version, shape
+
+    def forward_in_training(self, observation: Tensor, action_mask: Tensor) -> tuple[Tensor, Tensor]:
+        """The same for [N, D] and [N, A] straight from the engine, by a faster way if the kind has one."""
+        outputs: tuple[Tensor, Tensor] = self(observation, action_mask)
+        return outputs
 
     def check_weights(self, source: str) -> None:
         """Refuse weights, just loaded from `source`, that it could not compute with."""

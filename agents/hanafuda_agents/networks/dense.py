@@ -1,19 +1,21 @@
 """The kinds `mlp` and `tables`: dense layers on the observation, and in `tables` two lookup tables too."""
 
 import itertools
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import torch
 from torch import Tensor, nn
 
 from hanafuda_agents.networks.base import BuiltInNetwork
+from hanafuda_agents.networks.compiled_tables import Encode, MatchMonths, fields_of_sets
 from hanafuda_agents.networks.kinds import ILLEGAL, Shape
-from hanafuda_agents.networks.yaku_month_tables import CARDS, MonthTable, YakuTable
+from hanafuda_agents.networks.table_kernels import INPUT_LIMIT, LINE
+from hanafuda_agents.networks.yaku_month_tables import MonthTable, YakuTable
 from hanafuda_env.core.rules import find_rules
 from hanafuda_env.core.setup import Setup
+from hanafuda_env.engine.bits import CARDS
 from hanafuda_env.support.errors import HanafudaError
 
-INPUT_LIMIT = 4.0  # scores and rounds are unbounded; a long match must not look unlike any in training
 NUMBER_SCALES = (1, 4, 16)  # each number is also given as tanh(number / scale), so that one point shows
 HEAD_WIDTH = 64
 
@@ -48,7 +50,9 @@ class Network(BuiltInNetwork):
             # The default rules' yaku, so that the shape depends on the game alone.
             what = f"`piles`, which the {shape.kind} network needs and mlp does not"
             piles = setup.spec.require(setup.spec.piles, what)(setup.players)
-            self.yaku = YakuTable(layout, piles, shape, find_rules(setup.spec, None).card_sets())
+            yaku_cards = find_rules(setup.spec, None).card_sets()
+            self.yaku = YakuTable(layout, piles, shape, yaku_cards)
+            self._fields = fields_of_sets(layout, piles)
             self.months = MonthTable(layout, piles, shape)
         self.head = nn.Linear(shape.width + (self.months.terms if shape.kind != "mlp" else 0), HEAD_WIDTH)
         self.logits = nn.Linear(HEAD_WIDTH, setup.spec.num_actions)
@@ -61,12 +65,50 @@ class Network(BuiltInNetwork):
         """[..., D] and [..., A] give logits [..., A], very low where illegal, and a value [...]."""
         batch, rows = observation.shape[:-1], observation.reshape(-1, observation.shape[-1])
         inputs = self.read(rows)
-        hidden = self.first_layer(rows, self.encode(inputs)).relu_()
-        for layer in self.trunk:
-            hidden = layer(hidden).relu_()
-        logits, value = self.decode(inputs, hidden)
+        logits, value = self.decode(inputs, self._run_trunk(rows, self.encode(inputs)))
         logits = logits.reshape(*batch, logits.shape[1]).masked_fill(action_mask.logical_not(), ILLEGAL)
         return logits, value.reshape(batch)
+
+    def forward_in_training(self, observation: Tensor, action_mask: Tensor) -> tuple[Tensor, Tensor]:
+        """With kernels for all but the dense layers, it learns in little over half the time."""
+        if not (self.suits_kernels and observation.dtype == torch.float32):
+            return super().forward_in_training(observation, action_mask)
+        encode: Any = Encode.apply
+        match_months: Any = MatchMonths.apply
+        yaku, months, width = self.yaku, self.months, self.shape.width
+        present, progress, sets = encode(
+            self._fields,
+            yaku.members,
+            observation,
+            self.inputs.weight.T,
+            self.inputs.bias,
+            yaku.GAIN * yaku.table,
+        )
+        numbers = observation[:, self._first_number : self.inputs.in_features].clamp(
+            -INPUT_LIMIT, INPUT_LIMIT
+        )
+        present.addmm_((numbers @ self.number_reader).tanh_(), self.numbers.weight.T)
+        summary = self._run_trunk(observation, present.addmm_(progress, yaku.to_trunk.weight.T))
+
+        worth = yaku.worth_by_row(progress, summary)
+        card_logits, outlook = match_months(
+            self.logits.out_features, months.terms, sets, months.GAIN * months.table.T, worth
+        )
+        hidden = nn.functional.linear(summary, self.head.weight[:, :width], self.head.bias)
+        hidden = hidden.addmm_(outlook, self.head.weight[:, width:].T).relu_()
+        logits = torch.where(action_mask, self.logits(hidden).add_(card_logits), ILLEGAL)
+        return logits, self.value(hidden)[:, 0]
+
+    @property
+    def suits_kernels(self) -> bool:
+        on_cpu = self.inputs.weight.device.type == "cpu"
+        return on_cpu and self.shape.kind != "mlp" and self.shape.width % LINE == 0
+
+    def _run_trunk(self, observation: Tensor, present: Tensor) -> Tensor:
+        hidden = self.first_layer(observation, present).relu_()
+        for layer in self.trunk:
+            hidden = layer(hidden).relu_()
+        return hidden
 
     def read(self, observation: Tensor) -> Inputs:
         features = observation[:, : self.inputs.in_features].clamp(-INPUT_LIMIT, INPUT_LIMIT)

@@ -11,10 +11,10 @@ import torch
 from torch import Tensor, nn
 
 from hanafuda_agents.networks.kinds import Shape
-from hanafuda_env.cards import DECK, card_set
+from hanafuda_agents.networks.table_kernels import COUNTS, IN_MONTH
+from hanafuda_env.cards import card_set
 from hanafuda_env.core.layouts import Layout, Piles
-
-MONTHS, IN_MONTH, CARDS = 12, 4, len(DECK)
+from hanafuda_env.engine.bits import CARDS, MONTHS
 
 
 def _members(sets: Sequence[Sequence[int]]) -> Tensor:
@@ -43,7 +43,6 @@ class YakuTable(nn.Module):
     The trunk reads them, and scales them into what each card of that yaku is worth now.
     """
 
-    COUNTS = 12  # higher counts share the last column
     GAIN = 5  # Adam moves all weights at one pace, and a table's few must grow faster
     FREE_GAIN = 0.2  # and the many that say a card's worth directly are mostly noise at first
     CLASSES = ("lights", "animals", "ribbons", "plains", "poetry ribbons", "blue ribbons")
@@ -57,7 +56,7 @@ class YakuTable(nn.Module):
         self._worths = shape.worths
         self.register_buffer("members", _members(sets))
         self.register_buffer("classes", _members([card_set(name) for name in self.CLASSES]), persistent=False)
-        self.table = nn.Parameter(0.05 * torch.randn(2 * shape.worths, len(sets) * self.COUNTS**2))
+        self.table = nn.Parameter(0.05 * torch.randn(2 * shape.worths, len(sets) * COUNTS**2))
         self.to_trunk = nn.Linear(len(self.table) * len(sets), shape.width, bias=False)
         self.scales = nn.Linear(shape.width, len(self.table) * len(sets))
         self.free = nn.Linear(shape.width, shape.worths * CARDS)
@@ -66,21 +65,29 @@ class YakuTable(nn.Module):
     def progress(self, observation: Tensor) -> Tensor:
         """[D, B] gives [2 * worths * yaku, B]."""
         own, other = (
-            (self.members @ _together(observation, side)).long().clamp_(max=self.COUNTS - 1)
+            (self.members @ _together(observation, side)).long().clamp_(max=COUNTS - 1)
             for side in self._sides
         )
         yaku = torch.arange(len(self.members), device=own.device)[:, None]
-        return _look_up(self.GAIN * self.table, (yaku * self.COUNTS + own) * self.COUNTS + other).flatten(
-            0, 1
-        )
+        return _look_up(self.GAIN * self.table, (yaku * COUNTS + own) * COUNTS + other).flatten(0, 1)
 
     def worth(self, progress: Tensor, summary: Tensor) -> Tensor:
         """With the trunk's [B, width], it gives [worths, 12, 4, B]."""
         scaled = progress.to(summary.dtype) * (1 + _by_batch(self.scales, summary))
-        to_cards = torch.block_diag(*[self.members.T.repeat(1, 2)] * self._worths)
-        fixed = self.free.bias + (self.class_worth @ self.classes).flatten()
+        to_cards, fixed = self._to_cards_and_fixed_worth()
         worth = torch.addmm(fixed[:, None], self.FREE_GAIN * self.free.weight, summary.T) + to_cards @ scaled
         return worth.view(self._worths, MONTHS, IN_MONTH, len(summary))
+
+    def worth_by_row(self, progress: Tensor, summary: Tensor) -> Tensor:
+        """The same with the batch first: [B, 2 * worths * yaku] and [B, width] give [B, worths * 48]."""
+        scaled = progress * nn.functional.linear(summary, self.scales.weight, 1 + self.scales.bias)
+        to_cards, fixed = self._to_cards_and_fixed_worth()
+        worth = nn.functional.linear(summary, self.FREE_GAIN * self.free.weight, fixed)
+        return worth.addmm_(scaled, to_cards.T)
+
+    def _to_cards_and_fixed_worth(self) -> tuple[Tensor, Tensor]:
+        to_cards = torch.block_diag(*[self.members.T.repeat(1, 2)] * self._worths)
+        return to_cards, self.free.bias + (self.class_worth @ self.classes).flatten()
 
 
 class MonthTable(nn.Module):

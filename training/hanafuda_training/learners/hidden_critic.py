@@ -2,7 +2,7 @@
 
 from torch import Tensor, nn
 
-from hanafuda_agents.networks.dense import INPUT_LIMIT
+from hanafuda_agents.networks.table_kernels import INPUT_LIMIT
 
 WIDTH = 64
 

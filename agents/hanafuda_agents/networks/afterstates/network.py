@@ -1,7 +1,5 @@
 """The network as a torch module. On the CPU in float32 compiled code computes with its weights."""
 
-import contextlib
-import functools
 from typing import Any
 
 import numpy as np
@@ -14,23 +12,11 @@ from hanafuda_agents.networks.afterstates.forecasts import Weights, new_scratch
 from hanafuda_agents.networks.afterstates.layers import LANES, dense_lines
 from hanafuda_agents.networks.base import BuiltInNetwork
 from hanafuda_agents.networks.kinds import ILLEGAL, Shape
+from hanafuda_agents.networks.torch_kernels import as_array, in_threads, summed_in_threads
 from hanafuda_env.core.registry import find_game
 from hanafuda_env.core.setup import Setup, layout
 from hanafuda_env.envs.matches import Rows, observe
 from hanafuda_env.support.errors import HanafudaError
-from hanafuda_env.support.threads import Job, ThreadPool
-
-DECISIONS_PER_THREAD = 256  # about a millisecond
-
-
-def _as_array(tensor: Tensor) -> NDArray[np.float32]:
-    return tensor.detach().float().contiguous().numpy()
-
-
-def _in_threads(size: int, job: Job) -> None:
-    """Split decisions among as many threads as torch is given, if there is work for them."""
-    with contextlib.closing(ThreadPool(torch.get_num_threads(), size)) as pool:
-        pool.run_light(job, DECISIONS_PER_THREAD)
 
 
 class _Compiled(torch.autograd.Function):
@@ -40,7 +26,7 @@ class _Compiled(torch.autograd.Function):
         logits, values = np.empty((size, network.actions), np.float32), np.empty(size, np.float32)
         ctx.network, ctx.probabilities = network, np.empty((size, network.codebook.most_rows), np.float32)
         ctx.save_for_backward(observations, *parameters)
-        inputs = _as_array(observations)
+        inputs = as_array(observations)
 
         def run(part: slice) -> None:
             scratch = new_scratch(weights, network.codebook)
@@ -54,23 +40,20 @@ class _Compiled(torch.autograd.Function):
                 ctx.probabilities[part],
             )
 
-        _in_threads(size, run)
+        in_threads(size, run)
         return torch.from_numpy(logits), torch.from_numpy(values)
 
     @staticmethod
     def backward(ctx: Any, *output_gradients: Tensor) -> tuple[Tensor | None, ...]:
         observations, *parameters = ctx.saved_tensors
-        weights, by_part = ctx.network.arrays(), {}
-        inputs = _as_array(observations), ctx.probabilities, *map(_as_array, output_gradients)
+        weights = ctx.network.arrays()
+        inputs = as_array(observations), ctx.probabilities, *map(as_array, output_gradients)
 
-        def run(part: slice) -> None:
-            by_part[part.start] = gradients = [torch.zeros_like(one) for one in parameters]
-            scratch, out = new_scratch(weights, ctx.network.codebook), tuple(map(_as_array, gradients))
-            kernels.backward(weights, scratch, out, *(array[part] for array in inputs))
+        def add(part: slice, gradients: tuple[Any, ...]) -> None:
+            scratch = new_scratch(weights, ctx.network.codebook)
+            kernels.backward(weights, scratch, gradients, *(array[part] for array in inputs))
 
-        _in_threads(len(observations), run)
-        parts = zip(*(by_part[start] for start in sorted(by_part)), strict=True)
-        return None, None, *(functools.reduce(Tensor.add_, one) for one in parts)
+        return None, None, *summed_in_threads(len(observations), parameters, add)
 
 
 class AfterstateNetwork(BuiltInNetwork):
@@ -104,7 +87,7 @@ class AfterstateNetwork(BuiltInNetwork):
         """The weights as arrays that share their memory."""
         if not self.suits_kernels:
             raise HanafudaError("The afterstates network's kernels compute on the CPU, in float32.")
-        return Weights(_as_array(self.table), _as_array(self.dense), _as_array(self.equity))
+        return Weights(as_array(self.table), as_array(self.dense), as_array(self.equity))
 
     def check_weights(self, source: str) -> None:
         if not (self.temperature > 0 and self.equity.abs().max() <= 1):
@@ -165,7 +148,7 @@ class AfterstateNetwork(BuiltInNetwork):
         observations = torch.from_numpy(observe(setup, states, rows, version=self.version)[0])
         with torch.no_grad():
             logits, values = self.forward_in_torch(observations.to(self.table.device), min_temperature)
-        return _as_array(logits.cpu()), _as_array(values.cpu())
+        return as_array(logits.cpu()), as_array(values.cpu())
 
     def set_equity(self, table: NDArray[np.float32]) -> None:
         self.equity.copy_(torch.from_numpy(table))
