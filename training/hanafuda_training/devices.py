@@ -10,6 +10,8 @@ from hanafuda_agents.networks.devices import find_device
 from hanafuda_agents.networks.kinds import ILLEGAL
 from hanafuda_training.config.schema import Config
 
+WIDEST_FOR_KERNELS = 256  # up to this width the kernels, which need float32, gain more than bfloat16 does
+
 
 def device_for(config: Config) -> torch.device:
     return torch.device(find_device("cpu" if config.learner_kind.cpu_only else config.device))
@@ -17,7 +19,10 @@ def device_for(config: Config) -> torch.device:
 
 def has_auto_precision(config: Config) -> bool:
     """Whether each machine chooses its own. The user's code may not expect bfloat16."""
-    return config.precision == "auto" and not (_needs_float32(config) or config.has_users_code)
+    faster_in_float32 = config.network.suits_table_kernels and config.network.width <= WIDEST_FOR_KERNELS
+    return config.precision == "auto" and not (
+        _needs_float32(config) or config.has_users_code or faster_in_float32
+    )
 
 
 def _needs_float32(config: Config) -> bool:

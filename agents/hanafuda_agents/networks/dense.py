@@ -9,7 +9,7 @@ from torch import Tensor, nn
 from hanafuda_agents.networks.base import BuiltInNetwork
 from hanafuda_agents.networks.compiled_tables import Encode, MatchMonths, fields_of_sets
 from hanafuda_agents.networks.kinds import ILLEGAL, Shape
-from hanafuda_agents.networks.table_kernels import INPUT_LIMIT, LINE
+from hanafuda_agents.networks.table_kernels import INPUT_LIMIT
 from hanafuda_agents.networks.yaku_month_tables import MonthTable, YakuTable
 from hanafuda_env.core.rules import find_rules
 from hanafuda_env.core.setup import Setup
@@ -71,7 +71,7 @@ class Network(BuiltInNetwork):
 
     def forward_in_training(self, observation: Tensor, action_mask: Tensor) -> tuple[Tensor, Tensor]:
         """With kernels for all but the dense layers, it learns in little over half the time."""
-        if not (self.suits_kernels and observation.dtype == torch.float32):
+        if not (self.shape.suits_table_kernels and observation.is_cpu and observation.dtype == torch.float32):
             return super().forward_in_training(observation, action_mask)
         encode: Any = Encode.apply
         match_months: Any = MatchMonths.apply
@@ -98,11 +98,6 @@ class Network(BuiltInNetwork):
         hidden = hidden.addmm_(outlook, self.head.weight[:, width:].T).relu_()
         logits = torch.where(action_mask, self.logits(hidden).add_(card_logits), ILLEGAL)
         return logits, self.value(hidden)[:, 0]
-
-    @property
-    def suits_kernels(self) -> bool:
-        on_cpu = self.inputs.weight.device.type == "cpu"
-        return on_cpu and self.shape.kind != "mlp" and self.shape.width % LINE == 0
 
     def _run_trunk(self, observation: Tensor, present: Tensor) -> Tensor:
         hidden = self.first_layer(observation, present).relu_()

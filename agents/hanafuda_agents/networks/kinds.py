@@ -14,6 +14,7 @@ from hanafuda_env.support.errors import HanafudaError
 from hanafuda_env.support.schema import AnyCase, Schema, Whole
 
 ILLEGAL = -1e9  # an illegal action's logit: finite, so that its share of the entropy is 0 and not NaN
+LINE = 64  # units that the tables' kernels work on at once
 
 
 @dataclass(frozen=True)
@@ -23,11 +24,12 @@ class Kind:
     width_step: int = 1  # its width is a multiple of this
     # Like AfterstateNetwork, it gets its values and logits from a forecast of the round and an equity table.
     forecasts_rounds: bool = False
+    has_tables: bool = False  # those of yaku_month_tables.py
     has_memory: bool = False  # it reads the history apart from the other fields
 
 
 KINDS = {
-    "tables": Kind("dense:Network"),
+    "tables": Kind("dense:Network", has_tables=True),
     "mlp": Kind("dense:Network"),
     "afterstates": Kind(
         "afterstates.network:AfterstateNetwork",
@@ -35,8 +37,8 @@ KINDS = {
         width_step=64,
         forecasts_rounds=True,
     ),
-    "gru": Kind("memory:GRUNetwork", observation_version=2, has_memory=True),
-    "transformer": Kind("memory:TransformerNetwork", observation_version=2, has_memory=True),
+    "gru": Kind("memory:GRUNetwork", observation_version=2, has_tables=True, has_memory=True),
+    "transformer": Kind("memory:TransformerNetwork", observation_version=2, has_tables=True, has_memory=True),
 }
 
 if TYPE_CHECKING:
@@ -62,6 +64,10 @@ class Shape(Schema):
     def traits(self) -> Kind:
         """Its line of KINDS. A network of the user's own, which a config may name, gets the defaults."""
         return KINDS.get(self.kind) or Kind(self.kind)
+
+    @property
+    def suits_table_kernels(self) -> bool:
+        return self.traits.has_tables and self.width % LINE == 0
 
     @model_validator(mode="after")
     def _check_width(self) -> Self:

@@ -7,11 +7,12 @@ then one for each in the outlook. A `backward` kernel adds to the gradients of w
 
 import numpy as np
 
+from hanafuda_agents.networks.kinds import LINE
 from hanafuda_env.engine.bits import CARDS, MONTHS, count, first, rest, within_month
 from hanafuda_env.engine.jit import Array, compiled, inlined, kernel
 from hanafuda_env.engine.simd import Lanes, flagged, load, plus_product, store, sum_of
 
-LINE, CHUNK, IN_MONTH = 64, 16, CARDS // MONTHS  # numbers that are worked on at once
+CHUNK, IN_MONTH = 16, CARDS // MONTHS  # numbers that are worked on at once
 HAND, FIELD, UNSEEN, PENDING, WON, LOST = range(SETS := 6)  # the sets of cards that the tables look at
 ZONES = PENDING  # the sets before it, in which a month's worth is summed
 COUNTS = 12  # of a side's cards in a yaku; higher ones share the last column

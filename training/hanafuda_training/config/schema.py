@@ -114,7 +114,7 @@ class _CommonKeys(Schema):
     )
     precision: Annotated[Literal["float32", "bfloat16", "auto"], AnyCase] = key(
         "auto",
-        "`float32`, `bfloat16`, or `auto`: bfloat16 on a CPU with AVX-512 BF16; for version 0 only",
+        "`float32`, `bfloat16`, or `auto`: bfloat16 where a CPU is faster with it; for version 0 only",
     )
     threads: Whole = key(2, "threads for play and learning; the weights' last bits depend on it", 1, 256)
     checkpoint_every: Whole = key(1_000_000, "decisions between checkpoints", 1, MAX_STEPS)
