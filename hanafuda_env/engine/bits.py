@@ -11,7 +11,7 @@ CARDS = 48
 MONTHS = 12
 BYTES = CARDS // 8
 ALL_CARDS = (1 << CARDS) - 1
-_FIRST_OF_EACH_MONTH = 0x111111111111
+FIRST_OF_EACH_MONTH = 0x111111111111
 
 
 @intrinsic
@@ -93,13 +93,13 @@ def within_byte(cards: int, byte: int) -> int:
 def with_month_mates(cards: int) -> int:
     """All four cards of each month that has a card in the set."""
     halves = cards | (cards >> 2)
-    return ((halves | (halves >> 1)) & _FIRST_OF_EACH_MONTH) * 0xF
+    return ((halves | (halves >> 1)) & FIRST_OF_EACH_MONTH) * 0xF
 
 
 @compiled
 def has_whole_month(cards: int) -> bool:
     halves = cards & (cards >> 2)
-    return halves & (halves >> 1) & _FIRST_OF_EACH_MONTH != 0
+    return halves & (halves >> 1) & FIRST_OF_EACH_MONTH != 0
 
 
 @compiled
@@ -111,14 +111,14 @@ def _count_by_month(cards: int) -> int:
 @compiled
 def months_with(cards: int, least: int) -> int:
     """All four cards of each month that has at least `least` cards in the set."""
-    return (((_count_by_month(cards) + (8 - least) * _FIRST_OF_EACH_MONTH) >> 3) & _FIRST_OF_EACH_MONTH) * 0xF
+    return (((_count_by_month(cards) + (8 - least) * FIRST_OF_EACH_MONTH) >> 3) & FIRST_OF_EACH_MONTH) * 0xF
 
 
 @compiled
 def count_pairs(cards: int) -> int:
     """How many months have exactly two cards in the set."""
     per_month = _count_by_month(cards)
-    return count((per_month >> 1) & ~per_month & _FIRST_OF_EACH_MONTH)
+    return count((per_month >> 1) & ~per_month & FIRST_OF_EACH_MONTH)
 
 
 def _flags(builder: Any, members: Any, width: int) -> Any:

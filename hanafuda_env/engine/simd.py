@@ -52,6 +52,13 @@ def _broadcast(context: Any, builder: Any, value: Any, given: Any, wanted: Lanes
     return _shuffle(builder, single, single, [0] * wanted.width)
 
 
+def as_integers(context: Any, builder: Any, value: Any, given: Any, wanted: LanesType) -> Any:
+    """For an intrinsic: a number, lanes of flags or the wanted lanes themselves, as those."""
+    if isinstance(given, LanesType) and given != wanted:
+        return builder.zext(value, context.get_value_type(wanted))
+    return _broadcast(context, builder, value, given, wanted)
+
+
 def _shared(*operands: Any) -> LanesType | None:
     """The one type of lanes among some operands."""
     found = {operand for operand in operands if isinstance(operand, LanesType)}
@@ -100,6 +107,7 @@ for _function, _names in {
     operator.truediv: ("", "fdiv"),
     operator.and_: ("and_", ""),
     operator.or_: ("or_", ""),
+    operator.ior: ("or_", ""),
     operator.xor: ("xor", ""),
     operator.lshift: ("shl", ""),
     operator.rshift: ("lshr", ""),  # lanes are shifted only where they are not negative
@@ -107,6 +115,8 @@ for _function, _names in {
     _define(_function, _instruction(*_names))
 for _function, _sign in {operator.eq: "==", operator.ne: "!=", operator.gt: ">", operator.ge: ">="}.items():
     _define(_function, _comparison(_sign), compares=True)
+type_callable(operator.invert)(lambda context: _shared)
+lower_builtin(operator.invert, LanesType)(lambda context, builder, signature, args: builder.not_(args[0]))
 
 
 def _of_two(build: Callable[..., Any]) -> Callable[..., Any]:
@@ -237,6 +247,20 @@ def flagged(_: Any, flags: Any) -> Any:
         return builder.zext(builder.bitcast(args[0], ir.IntType(flags.width)), ir.IntType(64))
 
     return types.int64(flags), generate
+
+
+@intrinsic
+def count_each(_: Any, sets: Any) -> Any:
+    """How many members the set in each lane has."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        name, kind = (
+            f"llvm.ctpop.v{sets.width}i{sets.dtype.bitwidth}",
+            ir.FunctionType(args[0].type, [args[0].type]),
+        )
+        return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), args)
+
+    return sets(sets), generate
 
 
 @intrinsic

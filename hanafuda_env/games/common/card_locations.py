@@ -96,7 +96,7 @@ def cards_in(places: Any, place: int) -> int:
 
 @inlined
 def place_of(places: Any, card: int) -> int:
-    return has(places.low, card) + 2 * has(places.middle, card) + 4 * has(places.high, card)
+    return (places.low >> card & 1) + 2 * (places.middle >> card & 1) + 4 * (places.high >> card & 1)
 
 
 @inlined

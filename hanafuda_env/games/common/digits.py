@@ -17,6 +17,7 @@ from numba import types
 from numba.extending import typeof_impl
 
 from hanafuda_env.engine.jit import intrinsic
+from hanafuda_env.engine.simd import LanesType, as_integers
 
 
 @dataclass(frozen=True)
@@ -65,21 +66,28 @@ def above(*thresholds: int) -> Digit:
 class Digits:
     """Named digits, the most significant first.
 
-    Compiled code calls `pack` with a value for each name, and gets a number below `patterns`.
+    Compiled code calls `pack` with a value for each name, and gets a number below `patterns`. If any value
+    is lanes, so is the result.
     """
 
     def __init__(self, **digits: Digit) -> None:
         self.patterns = math.prod(digit.size for digit in digits.values())
 
         def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-            pattern = context.get_constant(types.int64, 0)
-            for digit, value in zip(digits.values(), values, strict=True):
+            result = signature.return_type
+            pattern = context.get_value_type(result)(0)
+            for digit, value, kind in zip(digits.values(), values, signature.args, strict=True):
+                if isinstance(result, LanesType):
+                    value = as_integers(context, builder, value, kind, result)
                 shifted = builder.mul(pattern, pattern.type(digit.size))
                 pattern = builder.add(shifted, digit.encode(builder, value))
             return pattern
 
-        def pack(*given: Any, **named: Any) -> Any:
-            return types.int64(*[types.int64] * len(digits)), generate
+        def pack(_: Any, *given: Any, **named: Any) -> Any:
+            kinds = [*given, *(named.get(name) for name in list(digits)[len(given) :])]
+            kinds = [kind if isinstance(kind, LanesType) else types.int64 for kind in kinds]
+            widths = {kind.width for kind in kinds if isinstance(kind, LanesType)}
+            return (LanesType(types.int64, *widths) if widths else types.int64)(*kinds), generate
 
         # Numba orders a call's keywords by this signature, whose first parameter is its own.
         kind = inspect.Parameter.POSITIONAL_OR_KEYWORD

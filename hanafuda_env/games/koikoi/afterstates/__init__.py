@@ -6,4 +6,5 @@ round, so its row has only the points that it gains.
 
 `codebook` declares the codes, and `rows` writes them, with the help of `places` (where the cards lie),
 `threats` (which cards would raise a yaku total) and `stakes` (what a stop would do to the match).
+The codes that nearly every move changes are worked out for several rows at once, a row in each lane.
 """

@@ -141,4 +141,5 @@ CODEBOOK = Codebook(
     Code("ending", ROUNDS_CAP + LEAD_BANDS, "the rounds to play; in the last, the lead"),
 )
 COLUMN, WIDTH = CODEBOOK.columns(), CODEBOOK.width
-write_code = code_writer(CODEBOOK.first_codes())
+FIRST_CODES = CODEBOOK.first_codes().astype(np.int32)
+write_code = code_writer(FIRST_CODES)

@@ -6,8 +6,9 @@ from typing import Any
 import numpy as np
 
 from hanafuda_env.cards import card, card_set, to_bits
-from hanafuda_env.engine.bits import count, only, with_month_mates, within_month
+from hanafuda_env.engine.bits import FIRST_OF_EACH_MONTH, count, either, only, with_month_mates, within_month
 from hanafuda_env.engine.jit import Array, CompiledRules, State, compiled, inlined
+from hanafuda_env.engine.simd import Lanes, count_each
 from hanafuda_env.games.common.card_locations import (
     MONTH_SIZE,
     THREE_CARD_DIGITS,
@@ -37,6 +38,7 @@ from hanafuda_env.games.koikoi.afterstates.codebook import (
     WON,
     write_code,
 )
+from hanafuda_env.games.koikoi.afterstates.lanes import write_columns
 from hanafuda_env.games.koikoi.state import PLAINS, opponent
 
 RAIN_MAN = card("rain man")
@@ -44,8 +46,10 @@ LIGHTS_BUT_RAIN_MAN = to_bits(card_set("lights")) & ~only(RAIN_MAN)
 ANIMALS, RIBBONS = to_bits(card_set("animals")), to_bits(card_set("ribbons"))
 CARDS_OF_YAKU = tuple(map(card_set, THREE_CARD_YAKU.values()))
 
-# [some of a month's four cards]: the number in base BASIC_PLACES that has the digit 1 for each of them.
-AS_DIGITS = np.array([int(f"{cards:b}", BASIC_PLACES) for cards in range(2**MONTH_SIZE)])
+# [place, some of a month's four cards]: the number in base BASIC_PLACES that has that digit for each of them.
+AS_DIGITS = np.outer(
+    range(BASIC_PLACES), [int(f"{cards:b}", BASIC_PLACES) for cards in range(2**MONTH_SIZE)]
+).astype(np.uint16)
 
 Cards = namedtuple("Cards", "hand field won lost unseen")  # the set of the cards in each basic place
 
@@ -53,27 +57,36 @@ Cards = namedtuple("Cards", "hand field won lost unseen")  # the set of the card
 @inlined
 def after_capture(cards: Any, played: int, taken: int) -> Any:
     """The cards once `played` has captured `taken`, or has stayed on the field if that is nothing."""
-    field = cards.field & ~taken if taken else cards.field | only(played)
-    won = cards.won | (only(played) | taken if taken else 0)
+    field = either(taken != 0, cards.field & ~taken, cards.field | only(played))
+    won = cards.won | either(taken != 0, only(played) | taken, 0)
     return Cards(cards.hand & ~only(played), field, won, cards.lost, cards.unseen)
 
 
 @inlined
-def write_month(state: State, cards: Any, month: int, row: Array) -> None:
-    arrangement = (
-        HAND * AS_DIGITS[within_month(cards.hand, month)]
-        + FIELD * AS_DIGITS[within_month(cards.field, month)]
-        + WON * AS_DIGITS[within_month(cards.won, month)]
-        + LOST * AS_DIGITS[within_month(cards.lost, month)]
-    )
+def signs_of(state: State, field: int) -> int:
+    """Each month's sign, in the four bits that a set has for its cards."""
     other = opponent(state.player)
-    is_ignored = within_month(state.ignored[other], month) != 0
-    is_spurned = within_month(state.spurned[other], month) != 0
-    is_passed_over = within_month(state.passed_over[other] & state.ignored[other], month) != 0
-    sign = max(IGNORED * is_ignored, SPURNED * is_spurned, PASSED_OVER * is_passed_over)
-    if sign < SPURNED and within_month(state.played[other] & cards.field, month):
-        sign = DISCARDED
-    write_code(row, COLUMN.january + month, MONTH_PATTERNS[month, arrangement, sign])
+    passed_over = with_month_mates(state.passed_over[other] & state.ignored[other])
+    spurned = with_month_mates(state.spurned[other]) & ~passed_over
+    discarded = with_month_mates(state.played[other] & field) & ~passed_over & ~spurned
+    ignored = with_month_mates(state.ignored[other]) & ~passed_over & ~spurned & ~discarded
+    return (
+        passed_over & PASSED_OVER * FIRST_OF_EACH_MONTH
+        | spurned & SPURNED * FIRST_OF_EACH_MONTH
+        | discarded & DISCARDED * FIRST_OF_EACH_MONTH
+        | ignored & IGNORED * FIRST_OF_EACH_MONTH
+    )
+
+
+@inlined
+def write_month(cards: Any, signs: int, month: int, row: Array) -> None:
+    arrangement = (
+        AS_DIGITS[HAND, within_month(cards.hand, month)]
+        + AS_DIGITS[FIELD, within_month(cards.field, month)]
+        + AS_DIGITS[WON, within_month(cards.won, month)]
+        + AS_DIGITS[LOST, within_month(cards.lost, month)]
+    )
+    write_code(row, COLUMN.january + month, MONTH_PATTERNS[month, arrangement, within_month(signs, month)])
 
 
 @compiled
@@ -86,7 +99,15 @@ def counted_as_plains(rules: CompiledRules) -> int:
 
 
 @inlined
-def write_yaku_progress(cards: Any, plains: int, row: Array) -> None:
+def three_cards(places: Any, cards: tuple[int, ...]) -> Lanes:
+    return THREE_CARD_DIGITS.pack(
+        place_of(places, cards[0]), place_of(places, cards[1]), place_of(places, cards[2])
+    )
+
+
+@inlined
+def write_yaku_progress(cards: Any, plains: int, rows: Array) -> None:
+    """The mover's hand, the field and its captures are lanes."""
     won, lost = cards.won, cards.lost
     in_reach = cards.hand & with_month_mates(cards.field) | cards.field & with_month_mates(cards.hand)
     places = moved(moved(all_unseen(), cards.hand, HAND), cards.field, FIELD)
@@ -95,19 +116,25 @@ def write_yaku_progress(cards: Any, plains: int, row: Array) -> None:
     places = moved(places, in_reach & ~with_month_mates(cards.unseen), SAFE)
     places = moved(places, cards.unseen & with_month_mates(cards.field), UNSEEN_MATCH)
 
-    for yaku in range(len(CARDS_OF_YAKU)):
-        one, two, three = CARDS_OF_YAKU[yaku]
-        pattern = THREE_CARD_DIGITS.pack(
-            place_of(places, one), place_of(places, two), place_of(places, three)
-        )
-        write_code(row, COLUMN.viewing + yaku, pattern)
+    write_columns(
+        rows,
+        COLUMN.viewing,
+        three_cards(places, CARDS_OF_YAKU[0]),
+        three_cards(places, CARDS_OF_YAKU[1]),
+        three_cards(places, CARDS_OF_YAKU[2]),
+        three_cards(places, CARDS_OF_YAKU[3]),
+    )
     lights = LIGHTS_DIGITS.pack(
-        won=count(won & LIGHTS_BUT_RAIN_MAN),
+        won=count_each(won & LIGHTS_BUT_RAIN_MAN),
         lost=count(lost & LIGHTS_BUT_RAIN_MAN),
-        in_reach=count(in_reach & LIGHTS_BUT_RAIN_MAN),
+        in_reach=count_each(in_reach & LIGHTS_BUT_RAIN_MAN),
         rain_man=place_of(places, RAIN_MAN),
     )
-    write_code(row, COLUMN.lights, lights)
-    write_code(row, COLUMN.animals, ANIMALS_DIGITS.pack(won=count(won & ANIMALS), lost=count(lost & ANIMALS)))
-    write_code(row, COLUMN.ribbons, RIBBONS_DIGITS.pack(won=count(won & RIBBONS), lost=count(lost & RIBBONS)))
-    write_code(row, COLUMN.plains, PLAINS_DIGITS.pack(won=count(won & plains), lost=count(lost & plains)))
+    write_columns(
+        rows,
+        COLUMN.lights,
+        lights,
+        ANIMALS_DIGITS.pack(won=count_each(won & ANIMALS), lost=count(lost & ANIMALS)),
+        RIBBONS_DIGITS.pack(won=count_each(won & RIBBONS), lost=count(lost & RIBBONS)),
+        PLAINS_DIGITS.pack(won=count_each(won & plains), lost=count(lost & plains)),
+    )

@@ -1,24 +1,39 @@
 """A decision's afterstates, row by row."""
 
+from typing import Any
+
+import numpy as np
+
 from hanafuda_env.engine import interface
 from hanafuda_env.engine.afterstates import FIRST_CODE, GAIN_CAP
 from hanafuda_env.engine.bits import MONTHS, first, month_of, only, rest
-from hanafuda_env.engine.jit import Array, CompiledRules, State, compiled
+from hanafuda_env.engine.jit import Array, CompiledRules, State, compiled, inlined
+from hanafuda_env.engine.memory import blank
 from hanafuda_env.engine.simd import load, store
 from hanafuda_env.engine.state import unseen
 from hanafuda_env.games.fishing.matching import matches, needs_pick
-from hanafuda_env.games.koikoi.afterstates.codebook import COLUMN, WIDTH
+from hanafuda_env.games.koikoi.afterstates.codebook import CODEBOOK, COLUMN, WIDTH
+from hanafuda_env.games.koikoi.afterstates.lanes import ROWS_AT_ONCE
 from hanafuda_env.games.koikoi.afterstates.places import (
     Cards,
     after_capture,
     counted_as_plains,
+    signs_of,
     write_month,
     write_yaku_progress,
 )
 from hanafuda_env.games.koikoi.afterstates.stakes import write_stakes, write_standing
 from hanafuda_env.games.koikoi.afterstates.threats import needs_of, write_threats
-from hanafuda_env.games.koikoi.scoring import lucky_points, round_month, seat_stop_points, yaku_total
+from hanafuda_env.games.koikoi.scoring import (
+    complete_yaku,
+    lucky_points,
+    round_month,
+    seat_stop_points,
+    yaku_total,
+)
 from hanafuda_env.games.koikoi.state import DECIDE, KOIKOI, LUCKY, PLAY, STATE, STOP, opponent
+
+CARDS_BY_ROW = np.dtype([(name, np.int64, (CODEBOOK.most_rows,)) for name in ("hand", "field", "won")])
 
 
 @compiled
@@ -34,11 +49,25 @@ def write_stop(state: State, rules: CompiledRules, row: Array) -> None:
         row[column] = 0
 
 
+@inlined
+def write_progress(
+    state: State, rules: CompiledRules, before: Any, after: Any, start: int, gains: int, out: Array
+) -> None:
+    """The yaku and the threats of ROWS_AT_ONCE rows. `gains` is all the cards that any of them captures."""
+    hand, field = load(after.hand, start, ROWS_AT_ONCE), load(after.field, start, ROWS_AT_ONCE)
+    won, month = load(after.won, start, ROWS_AT_ONCE), round_month(state)
+    cards = Cards(hand, field, won, before.lost, before.unseen)
+    write_yaku_progress(cards, counted_as_plains(rules), out[start:])
+    needs = needs_of(rules, won, before.won | gains, month)
+    opponent_needs = needs_of(rules, hand & 0 | before.lost, before.lost, month)
+    write_threats(state, cards, needs, opponent_needs, out[start:])
+
+
 @interface.supplies(interface.afterstates, STATE)
 def afterstates(state: State, rules: CompiledRules, out: Array) -> int:
     """A play that leads to a pick has a row for each card that it could take.
 
-    Each row starts as a copy of the one before, and only what the move can change is written again.
+    Each row starts as a copy of the position's own, and only what the move can change is written again.
     """
     seat, calls_koikoi = state.player, state.phase == DECIDE
     if calls_koikoi or state.phase == LUCKY:
@@ -47,16 +76,18 @@ def afterstates(state: State, rules: CompiledRules, out: Array) -> int:
         return 1
     won, lost = state.captures[seat], state.captures[opponent(seat)]
     before = Cards(state.hands[seat], state.field, won, lost, unseen(state, seat))
-    plains, month, calls = counted_as_plains(rules), round_month(state), state.calls[seat] + calls_koikoi
-    needs_before, opponent_needs = needs_of(rules, won, month), needs_of(rules, lost, month)
-    total_before, written_total = yaku_total(rules, won, calls, month), -1
+    month, calls = round_month(state), state.calls[seat] + calls_koikoi
+    total_before = yaku_total(rules, won, calls, month)
 
     rows = first_row = int(calls_koikoi)
+    signs = signs_of(state, before.field)
     for each_month in range(MONTHS):
-        write_month(state, before, each_month, out[rows])
+        write_month(before, signs, each_month, out[rows])
     write_standing(state, rules, out[rows])
+    write_stakes(state, rules, total_before, calls_koikoi, out[rows])
+    unchanged, by_row, gains = load(out[rows], 0, WIDTH), blank(CARDS_BY_ROW), 0
+
     actions = only(KOIKOI) if calls_koikoi else interface.legal(state, rules)
-    changed_column = changed_code = 0  # the month that the last row's move changed, and its code before
     while actions:
         action = first(actions)
         actions = rest(actions)
@@ -66,22 +97,20 @@ def afterstates(state: State, rules: CompiledRules, out: Array) -> int:
         for _ in range(1 + must_pick):
             taken = only(first(matching)) if must_pick else matching
             matching &= ~taken
-            row, after, needs, total = out[rows], before, needs_before, total_before
-            if rows > first_row:
-                store(row, 0, load(out[rows - 1], 0, WIDTH))
-                row[changed_column] = changed_code
+            row, after = out[rows], before
+            store(row, 0, unchanged)
+            row[COLUMN.action] = action
             if not calls_koikoi:
                 after = after_capture(before, played, taken)
-                changed_column = COLUMN.january + month_of(action)
-                changed_code = row[changed_column]
-                write_month(state, after, month_of(action), row)
-            if after.won != won:
-                needs, total = needs_of(rules, after.won, month), yaku_total(rules, after.won, calls, month)
-            row[COLUMN.action] = action
-            write_yaku_progress(after, plains, row)
-            write_threats(state, after, needs, opponent_needs, row)
-            if total != written_total:
-                write_stakes(state, rules, total, calls_koikoi, row)
-                written_total = total
+                write_month(after, signs_of(state, after.field), month_of(action), row)
+            by_row.hand[rows], by_row.field[rows], by_row.won[rows] = after.hand, after.field, after.won
+            gains |= after.won
             rows += 1
+    for start in range(first_row, rows, ROWS_AT_ONCE):
+        write_progress(state, rules, before, by_row, start, gains, out)
+    if complete_yaku(rules, gains, month):
+        for index in range(first_row, rows):
+            total = yaku_total(rules, by_row.won[index], calls, month)
+            if total != total_before:
+                write_stakes(state, rules, total, calls_koikoi, out[index])
     return rows
