@@ -52,6 +52,9 @@ AS_DIGITS = np.outer(
 ).astype(np.uint16)
 
 Cards = namedtuple("Cards", "hand field won lost unseen")  # the set of the cards in each basic place
+# `by_month` has each month's sign in the four bits of its cards. One of the `discards` outweighs it while
+# that card lies on the field.
+Signs = namedtuple("Signs", "by_month discards")
 
 
 @inlined
@@ -63,30 +66,28 @@ def after_capture(cards: Any, played: int, taken: int) -> Any:
 
 
 @inlined
-def signs_of(state: State, field: int) -> int:
-    """Each month's sign, in the four bits that a set has for its cards."""
+def signs_of(state: State) -> Any:
     other = opponent(state.player)
     passed_over = with_month_mates(state.passed_over[other] & state.ignored[other])
     spurned = with_month_mates(state.spurned[other]) & ~passed_over
-    discarded = with_month_mates(state.played[other] & field) & ~passed_over & ~spurned
-    ignored = with_month_mates(state.ignored[other]) & ~passed_over & ~spurned & ~discarded
-    return (
-        passed_over & PASSED_OVER * FIRST_OF_EACH_MONTH
-        | spurned & SPURNED * FIRST_OF_EACH_MONTH
-        | discarded & DISCARDED * FIRST_OF_EACH_MONTH
-        | ignored & IGNORED * FIRST_OF_EACH_MONTH
+    ignored = with_month_mates(state.ignored[other]) & ~passed_over & ~spurned
+    by_month = passed_over & PASSED_OVER * FIRST_OF_EACH_MONTH | spurned & SPURNED * FIRST_OF_EACH_MONTH
+    return Signs(
+        by_month | ignored & IGNORED * FIRST_OF_EACH_MONTH, state.played[other] & ~passed_over & ~spurned
     )
 
 
 @inlined
-def write_month(cards: Any, signs: int, month: int, row: Array) -> None:
+def write_month(cards: Any, signs: Any, month: int, row: Array) -> None:
     arrangement = (
         AS_DIGITS[HAND, within_month(cards.hand, month)]
         + AS_DIGITS[FIELD, within_month(cards.field, month)]
         + AS_DIGITS[WON, within_month(cards.won, month)]
         + AS_DIGITS[LOST, within_month(cards.lost, month)]
     )
-    write_code(row, COLUMN.january + month, MONTH_PATTERNS[month, arrangement, within_month(signs, month)])
+    is_discarded = within_month(signs.discards & cards.field, month) != 0
+    sign = either(is_discarded, DISCARDED, within_month(signs.by_month, month))
+    write_code(row, COLUMN.january + month, MONTH_PATTERNS[month, np.uint64(arrangement), np.uint64(sign)])
 
 
 @compiled

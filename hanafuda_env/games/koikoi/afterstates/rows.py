@@ -6,8 +6,8 @@ import numpy as np
 
 from hanafuda_env.engine import interface
 from hanafuda_env.engine.afterstates import FIRST_CODE, GAIN_CAP
-from hanafuda_env.engine.bits import MONTHS, first, month_of, only, rest
-from hanafuda_env.engine.jit import Array, CompiledRules, State, compiled, inlined
+from hanafuda_env.engine.bits import MONTHS, either, first, month_of, only, rest
+from hanafuda_env.engine.jit import Array, CompiledRules, State, compiled
 from hanafuda_env.engine.memory import blank
 from hanafuda_env.engine.simd import load, store
 from hanafuda_env.engine.state import unseen
@@ -49,7 +49,7 @@ def write_stop(state: State, rules: CompiledRules, row: Array) -> None:
         row[column] = 0
 
 
-@inlined
+@compiled
 def write_progress(
     state: State, rules: CompiledRules, before: Any, after: Any, start: int, gains: int, out: Array
 ) -> None:
@@ -80,32 +80,29 @@ def afterstates(state: State, rules: CompiledRules, out: Array) -> int:
     total_before = yaku_total(rules, won, calls, month)
 
     rows = first_row = int(calls_koikoi)
-    signs = signs_of(state, before.field)
+    signs = signs_of(state)
     for each_month in range(MONTHS):
         write_month(before, signs, each_month, out[rows])
     write_standing(state, rules, out[rows])
     write_stakes(state, rules, total_before, calls_koikoi, out[rows])
     unchanged, by_row, gains = load(out[rows], 0, WIDTH), blank(CARDS_BY_ROW), 0
 
+    is_play, pending, picked = state.phase == PLAY, state.pending, 0
     actions = only(KOIKOI) if calls_koikoi else interface.legal(state, rules)
-    while actions:
+    while actions:  # a play with two cards to pick from stays for a second turn of the loop
         action = first(actions)
-        actions = rest(actions)
-        played = action if state.phase == PLAY else state.pending
-        matching = matches(before.field, action) if state.phase == PLAY else only(action)
-        must_pick = needs_pick(matching)
-        for _ in range(1 + must_pick):
-            taken = only(first(matching)) if must_pick else matching
-            matching &= ~taken
-            row, after = out[rows], before
-            store(row, 0, unchanged)
-            row[COLUMN.action] = action
-            if not calls_koikoi:
-                after = after_capture(before, played, taken)
-                write_month(after, signs_of(state, after.field), month_of(action), row)
-            by_row.hand[rows], by_row.field[rows], by_row.won[rows] = after.hand, after.field, after.won
-            gains |= after.won
-            rows += 1
+        left = either(is_play, matches(before.field, action), only(action)) & ~picked
+        picked = either(needs_pick(left), left ^ rest(left), 0)
+        taken, actions = either(picked != 0, picked, left), either(picked != 0, actions, rest(actions))
+        row, after = out[rows], before
+        store(row, 0, unchanged)
+        row[COLUMN.action] = action
+        if not calls_koikoi:
+            after = after_capture(before, either(is_play, action, pending), taken)
+            write_month(after, signs, month_of(action), row)
+        by_row.hand[rows], by_row.field[rows], by_row.won[rows] = after.hand, after.field, after.won
+        gains |= after.won
+        rows += 1
     for start in range(first_row, rows, ROWS_AT_ONCE):
         write_progress(state, rules, before, by_row, start, gains, out)
     if complete_yaku(rules, gains, month):
