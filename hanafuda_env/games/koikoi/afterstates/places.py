@@ -6,9 +6,17 @@ from typing import Any
 import numpy as np
 
 from hanafuda_env.cards import card, card_set, to_bits
-from hanafuda_env.engine.bits import FIRST_OF_EACH_MONTH, count, either, only, with_month_mates, within_month
+from hanafuda_env.engine.bits import (
+    FIRST_OF_EACH_MONTH,
+    count,
+    either,
+    first,
+    only,
+    with_month_mates,
+    within_month,
+)
 from hanafuda_env.engine.jit import Array, CompiledRules, State, compiled, inlined
-from hanafuda_env.engine.simd import Lanes, count_each
+from hanafuda_env.engine.simd import Lanes, count_each, flagged, load
 from hanafuda_env.games.common.card_locations import (
     MONTH_SIZE,
     THREE_CARD_DIGITS,
@@ -39,7 +47,7 @@ from hanafuda_env.games.koikoi.afterstates.codebook import (
     write_code,
 )
 from hanafuda_env.games.koikoi.afterstates.lanes import write_columns
-from hanafuda_env.games.koikoi.state import PLAINS, opponent
+from hanafuda_env.games.koikoi.state import MAX_YAKU, PLAINS, opponent
 
 RAIN_MAN = card("rain man")
 LIGHTS_BUT_RAIN_MAN = to_bits(card_set("lights")) & ~only(RAIN_MAN)
@@ -93,10 +101,8 @@ def write_month(cards: Any, signs: Any, month: int, row: Array) -> None:
 @compiled
 def counted_as_plains(rules: CompiledRules) -> int:
     """The cards of the yaku of plains, which may include the sake cup."""
-    for yaku in range(rules.yaku_count):
-        if rules.cards[0, yaku] & PLAINS == PLAINS:
-            return rules.cards[0, yaku]
-    return PLAINS
+    with_all_plains = flagged(load(rules.cards, 0, MAX_YAKU) & PLAINS == PLAINS)
+    return rules.cards[0, first(with_all_plains)] if with_all_plains else PLAINS
 
 
 @inlined
