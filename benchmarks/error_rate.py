@@ -17,12 +17,15 @@ import numpy as np
 from bars import Bar, report_parts, win_rate
 
 import hanafuda_agents
+from hanafuda_agents.error_rates.asking import POSITIONS_PER_CHUNK, answers
+from hanafuda_agents.error_rates.positions import read_positions
 from hanafuda_agents.error_rates.results import Loss
 from hanafuda_env.envs.matches import Matches, Rows
 from hanafuda_env.games.koikoi.state import KOIKOI, STOP
 from hanafuda_env.support.files import write_atomically
 
 SEED = 20261228  # never used for tuning
+POSITIONS_PER_FILE = 5 * POSITIONS_PER_CHUNK
 
 
 class Slipping(hanafuda_agents.Agent):
@@ -68,12 +71,17 @@ def name_of(agent: Any) -> str:
 
 
 def samples_of(agent: Any, keep: Path) -> Any:
-    path = keep / f"errors-{name_of(agent)}-all.json"
-    if not path.exists():
-        rate = hanafuda_agents.error_rate(agent, seed=SEED, progress=True)
-        keep.mkdir(parents=True, exist_ok=True)
-        write_atomically(path, json.dumps(rate.samples.tolist()).encode())
-    return np.array(json.loads(path.read_bytes()))
+    """`error_rate(agent, seed=SEED).samples`, kept a part at a time."""
+    positions, loaded, losses = read_positions(), hanafuda_agents.load(agent), []
+    keep.mkdir(parents=True, exist_ok=True)
+    count = len(positions.weights)
+    for rows in np.split(np.arange(count), range(POSITIONS_PER_FILE, count, POSITIONS_PER_FILE)):
+        path = keep / f"errors-{name_of(agent)}-{rows[0]}.json"
+        if not path.exists():
+            found = np.concatenate([lost for _, lost in answers(loaded, positions, rows, SEED, workers=1)])
+            write_atomically(path, json.dumps(found.tolist()).encode())
+        losses += json.loads(path.read_bytes())
+    return positions.weights * losses
 
 
 def bar_of(what: str, samples: Any) -> Bar:

@@ -43,10 +43,10 @@ def _in_worker(agent: Agent, matches: Matches, losses: Floats, seed: int) -> Ans
 
 
 def answers(
-    agent: Agent, positions: Positions, count: int, seed: int, workers: int
+    agent: Agent, positions: Positions, asked: Rows, seed: int, workers: int
 ) -> Generator[Answer, None, None]:
-    """For the first `count` positions. Each chunk has its own seed, so `workers` changes nothing."""
-    chunks = np.split(np.arange(count), range(POSITIONS_PER_CHUNK, count, POSITIONS_PER_CHUNK))
+    """For the positions with those numbers. Each chunk has its own seed, so `workers` changes nothing."""
+    chunks = np.split(asked, range(POSITIONS_PER_CHUNK, len(asked), POSITIONS_PER_CHUNK))
     is_copied = can_be_copied(agent)
     agent = copy.deepcopy(agent) if is_copied else agent
 

@@ -58,7 +58,7 @@ def compare(
         found = []
         with (
             progress_bar("positions", count, 0, flag("progress", progress), workers) as advance,
-            contextlib.closing(answers(agent, shipped, count, seed, workers)) as chunks,
+            contextlib.closing(answers(agent, shipped, np.arange(count), seed, workers)) as chunks,
         ):
             for chunk in chunks:
                 found.append(chunk)
