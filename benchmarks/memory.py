@@ -1,7 +1,8 @@
 """The networks with memory: python benchmarks/memory.py [PART]... [--keep DIR]
 
 `gru` and `transformer` are timed runs on two cores. `against-none` trains `tables` and `gru` with three seeds
-and plays them against each other, which takes about an hour. It exits with 1 if a bar is missed.
+and plays them against each other, and `small` gives their exact exploitability there. Those two take about
+half an hour of one core each. It exits with 1 if a bar is missed.
 """
 
 import functools
@@ -15,7 +16,8 @@ from learning import ARENA_SEED, train
 import hanafuda_agents
 import hanafuda_training
 
-STEPS = {"gru": 9_000_000, "transformer": 1_000_000}
+STEPS = {"gru": 8_000_000, "transformer": 2_000_000}
+SMALL_STEPS = 2_000_000
 
 
 def timed(kind: str, opponent: str, least_won: float, _: Path) -> Iterator[Bar]:
@@ -46,10 +48,22 @@ def against_none(keep: Path) -> Iterator[Bar]:
         yield Bar(f"{pair.a} against {pair.b}, % won", 100 * pair.win_rate, note=note)
 
 
+def small(keep: Path) -> Iterator[Bar]:
+    for kind in "tables", "gru":
+        out = keep / f"small-{kind}"
+        settings = {"rules": "small", "network.kind": kind, "steps": SMALL_STEPS, "seed": 1}
+        run = hanafuda_training.train(
+            "tiny", out, settings | {"evaluation.exploitability": False}, resume=out.exists()
+        )
+        exact = hanafuda_agents.exploitability(run.checkpoint, rules="small", progress=True)
+        yield Bar(f"{kind} on small: exploitability", exact)
+
+
 if __name__ == "__main__":
     parts: Parts = {
         "gru": functools.partial(timed, "gru", "easy", 50),
         "transformer": functools.partial(timed, "transformer", "random", 90),
         "against-none": against_none,
+        "small": small,
     }
     report_parts(__doc__, parts)
