@@ -1,13 +1,37 @@
 """How a game is put into words. Pictures and tables ask a game's narrator, and know no game themselves."""
 
+import functools
+import inspect
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import takewhile
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from hanafuda_env.cards import DECK, KINDS
+from hanafuda_env.core.words import Words, read_words
 
 Phrase = tuple[str | int, ...]  # words, and card ids for a table to show in its own way
+
+
+class Announcement(tuple[str | int, ...]):
+    """A phrase that tells of a special event, which a table should not let pass unnoticed."""
+
+
+class Stake(NamedTuple):
+    """A multiplier or a claim that holds for the rest of the round."""
+
+    text: str
+    seat: int | None = None  # whose it is
+
+
+class Entry(NamedTuple):
+    """A yaku or an effect, for a page that can picture its cards."""
+
+    name: str
+    worth: str  # with its unit
+    needs: str  # sentences
+    cards: tuple[int, ...]
 
 
 class Progress(NamedTuple):
@@ -32,6 +56,13 @@ class Scoring(NamedTuple):
     cause: str  # how the round ended
     tallies: tuple[Tally, ...]
     result: str
+
+
+class Account(NamedTuple):
+    """A side's change of score in a round, as lines that add up to it."""
+
+    name: str
+    lines: tuple[Tally, ...]
 
 
 def counted(number: int, noun: str) -> str:
@@ -89,6 +120,19 @@ class Narrator(ABC):
     def scoring(self, view: Any, names: Sequence[str]) -> Scoring:
         """From a view of a round's final position."""
 
+    def accounts(self, view: Any, names: Sequence[str]) -> Iterator[Account]:
+        """One for each side, from a view of a round's final position."""
+        for name, gain in zip(names[: view.sides], view.read_by_seat("gains"), strict=False):
+            yield Account(name, (Tally("this round", gain),) if gain else ())
+
+    @functools.cached_property
+    def words(self) -> Words:
+        return read_words(Path(inspect.getfile(type(self))).parent)
+
+    def titled(self, yaku: str) -> str:
+        """Its English name, with the other one if it has two."""
+        return self.words.in_english(yaku) + f" ({yaku})" * (yaku in self.words.english)
+
     def kind_of(self, card: int) -> str:
         """The one of KINDS that the card counts as in this game."""
         return DECK[card].kind
@@ -113,6 +157,13 @@ class Narrator(ABC):
         """Whether the mover has one action only, which a person should not be asked for."""
         return False
 
+    def is_composing(self, view: Any) -> bool:
+        """Whether the mover is amid a move of several actions, of which no other seat knows yet."""
+        return False
+
+    def stakes(self, view: Any) -> Iterator[Stake]:
+        return iter(())
+
     def zones(self, view: Any, seat: int) -> dict[str, tuple[int, ...]] | None:
         """A seat's face-up cards by the name of their place, in a game that has those for captures."""
         return None
@@ -135,6 +186,10 @@ class Narrator(ABC):
 
     def guide(self, view: Any) -> Iterator[tuple[str, Phrase]]:
         """What a player looks up: each yaku in play with its points and cards, or each effect."""
+        return iter(())
+
+    def entries(self, view: Any) -> Iterator[Entry]:
+        """The guide at length, for a beginner."""
         return iter(())
 
 

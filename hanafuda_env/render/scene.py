@@ -71,12 +71,17 @@ def scene_of(position: Game | View, names: Sequence[str] | None = None) -> Scene
         view, viewer, stock, hands = position.view(0), None, position.stock, position.hands
     else:
         view, viewer, stock, hands = position, position.seat, None, position.known
+    stakes = [(view.dealer if seat is None else seat, text) for text, seat in spec.narrator.stakes(view)]
     seats = tuple(
         Seat(
             name=names[seat],
             score=view.scores[seat],
             to_move=seat == view.player,
-            notes=("dealer",) * (seat == view.dealer) + spec.narrator.notes(view, seat),
+            notes=(
+                *("dealer",) * (seat == view.dealer),
+                *spec.narrator.notes(view, seat),
+                *(text for owner, text in stakes if owner == seat),
+            ),
             badges=spec.narrator.badges(view, seat),
             hand=hand,
             hidden=view.hand_sizes[seat] - len(hand),

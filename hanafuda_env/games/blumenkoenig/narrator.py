@@ -4,11 +4,22 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 from hanafuda_env.core.events import Event
-from hanafuda_env.core.narrator import Narrator, Phrase, Progress, Scoring, Tally, counted, joined
+from hanafuda_env.core.narrator import (
+    Account,
+    Announcement,
+    Entry,
+    Narrator,
+    Phrase,
+    Progress,
+    Scoring,
+    Tally,
+    counted,
+    joined,
+)
 from hanafuda_env.core.yaku import Yaku
 from hanafuda_env.games.blumenkoenig.rules import BlumenkoenigRules
 from hanafuda_env.games.blumenkoenig.view import BlumenkoenigView
-from hanafuda_env.games.fishing.narrator import card_outcome, progress_toward, recipes, told
+from hanafuda_env.games.fishing.narrator import card_outcome, entry_of, progress_toward, recipes, told
 
 
 def _bonuses(view: BlumenkoenigView) -> tuple[Yaku, ...]:
@@ -45,6 +56,9 @@ class BlumenkoenigNarrator(Narrator):
     def guide(self, view: BlumenkoenigView) -> Iterator[tuple[str, Phrase]]:
         return recipes(_bonuses(view))
 
+    def entries(self, view: BlumenkoenigView) -> Iterator[Entry]:
+        return (entry_of(yaku, self.words) for yaku in _bonuses(view))
+
     def opening(self, view: BlumenkoenigView, names: Sequence[str]) -> Iterator[Phrase]:
         draws = self.opening_draws(view)
         for before, event in pairwise([Event("", -1), *draws]):
@@ -60,7 +74,7 @@ class BlumenkoenigNarrator(Narrator):
             if sentence := told(before, event, name, place == len(events) - 1):
                 yield sentence
             elif event.kind == "yaku":
-                yield (f"{name} made {event.name} {event.points}.",)
+                yield Announcement([f"{name} made {event.name} {event.points}."])
             elif event.kind == "take" and event.cards:
                 yield (f"{name} drew ", *event.cards, ".")
             elif event.kind == "deal":
@@ -71,6 +85,17 @@ class BlumenkoenigNarrator(Narrator):
         return card_outcome(
             view, action, lambda cards: setup.spec.yaku(setup.rules, setup.compiled_rules, cards)
         )
+
+    def accounts(self, view: BlumenkoenigView, names: Sequence[str]) -> Iterator[Account]:
+        for seat, name in enumerate(names):
+            lines = (
+                Tally(self.titled(str(one.name)), one.points, one.cards)
+                if one.kind == "bonus"
+                else Tally(counted(len(one.cards), "captured card"), one.points)
+                for one in view.history
+                if one.seat == seat and one.kind in ("cards", "bonus")
+            )
+            yield Account(name, tuple(lines))
 
     def scoring(self, view: BlumenkoenigView, names: Sequence[str]) -> Scoring:
         tallies, results = [], []

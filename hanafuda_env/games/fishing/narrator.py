@@ -7,6 +7,8 @@ from typing import Any
 from hanafuda_env.cards import DECK, from_bits, to_bits
 from hanafuda_env.core.events import Event
 from hanafuda_env.core.narrator import (
+    Announcement,
+    Entry,
     Narrator,
     Phrase,
     Progress,
@@ -19,6 +21,7 @@ from hanafuda_env.core.narrator import (
     priced,
 )
 from hanafuda_env.core.view import View
+from hanafuda_env.core.words import Words
 from hanafuda_env.core.yaku import Yaku
 from hanafuda_env.games.fishing.matching import matches
 
@@ -74,6 +77,19 @@ def recipes(yaku: Sequence[Yaku]) -> Iterator[tuple[str, Phrase]]:
         further = f"; {step} for each further one" if (step := getattr(one, "each_further", 0)) else ""
         replaced = f"; in place of {joined(one.replaces)}" if one.replaces else ""
         yield one.name, (*price_and_cards(one), *filter(None, (further, replaced)))
+
+
+def entry_of(yaku: Yaku, words: Words, worth: str = "", conditions: Sequence[str] = ()) -> Entry:
+    further = getattr(yaku, "each_further", 0)
+    sentences = {
+        f"Any {yaku.needed} of these cards.": yaku.needed < len(yaku.cards),
+        "All of these cards.": yaku.needed == len(yaku.cards),
+        **dict.fromkeys(conditions, True),
+        f"Each further one adds {counted(further, 'point')}.": further,
+        f"It takes the place of {joined(map(words.in_english, yaku.replaces or ['']))}.": yaku.replaces,
+    }
+    needs = " ".join(sentence for sentence, holds in sentences.items() if holds)
+    return Entry(yaku.name, worth or counted(yaku.points, "point"), needs, yaku.cards)
 
 
 def progress_toward(
@@ -174,6 +190,9 @@ class FishingNarrator(Narrator):
     def guide(self, view: Any) -> Iterator[tuple[str, Phrase]]:
         return recipes(view.rules.sets())
 
+    def entries(self, view: Any) -> Iterator[Entry]:
+        return (entry_of(yaku, self.words) for yaku in view.rules.sets())
+
     def opening(self, view: Any, names: Sequence[str]) -> Iterator[Phrase]:
         yield (f"{names[view.dealer]} got the first deal.",)
 
@@ -190,11 +209,11 @@ class FishingNarrator(Narrator):
                 yield _settling(name, [one for one in waiting if one.cards[0] in event.cards], event)
                 waiting = [one for one in waiting if one.cards[0] not in event.cards]
             elif event.kind == "yaku" and event not in history[:place]:
-                yield (f"{name} made {event.name} {event.points}{self.unit}.",)
+                yield Announcement([f"{name} made {event.name} {event.points}{self.unit}."])
             elif event.kind == "deal":
                 yield (f"{name} dealt.",)
             elif sentence := self.sentence(view, event, names):
-                yield sentence
+                yield sentence if event.kind == "pass" else Announcement(sentence)
         for event in waiting:
             end = ", which matches two cards." if event.cards[0] == view.pending else "."
             yield (*_doings(names[event.seat], [event]), end)

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 
-from hanafuda_env.cards import DECK
+from hanafuda_env.cards import DECK, from_bits
 from hanafuda_env.core.events import Event
-from hanafuda_env.core.narrator import Narrator, Phrase, Scoring, Tally, listed
+from hanafuda_env.core.narrator import Account, Announcement, Entry, Narrator, Phrase, Scoring, Tally, listed
 from hanafuda_env.games.gardening import state as g
 from hanafuda_env.games.gardening.columns import ENDINGS
 from hanafuda_env.games.gardening.view import GardeningView
@@ -57,6 +57,7 @@ _SENTENCES = {
     "bridge": ("", " went to {own} shelf instead"),
     "shuffle": ("The deer shuffled {own} shelf into the stock: ", ""),
 }
+_ROUTINE = "deal", "draw", "plant", "shelve", "idle", "close"  # the kinds of event that are not announced
 _IDLE = {
     "nothing to act on": "Its effect found nothing to act on.",
     "used this turn": "Its effect works once a turn.",
@@ -145,10 +146,13 @@ class GardeningNarrator(Narrator):
         return "shelve or plant" if crowded else "plant or end the turn"
 
     def terms(self, view: GardeningView) -> list[str]:
+        most_turns = view.setup.compiled_rules["max_turns"][0]
         return [
             "With five cards or fewer you cannot shelve.",
             "An effect is compulsory, and each card's works once a turn.",
             "The turn of the last draw is played out. If it refills the stock, the game goes on.",
+            "A whole month in your garden wins at once, and scores 1 point.",
+            f"An empty stock is a draw, and so are {most_turns} turns without a winner.",
         ]
 
     def verb(self, view: GardeningView, action: int) -> str:
@@ -156,6 +160,9 @@ class GardeningNarrator(Narrator):
 
     def goes_without_saying(self, view: GardeningView) -> bool:
         return view.legal_actions() == [g.END_TURN]
+
+    def is_composing(self, view: GardeningView) -> bool:
+        return view.phase == "plant"
 
     def zones(self, view: GardeningView, seat: int) -> dict[str, tuple[int, ...]]:
         return {"garden": view.gardens[seat], "shelf": view.shelves[seat]}
@@ -167,6 +174,10 @@ class GardeningNarrator(Narrator):
         for effect, text in _EFFECTS.items():
             yield g.EFFECT_CARDS[effect], (text + _FINE_PRINT.get(effect, ""),)
 
+    def entries(self, view: GardeningView) -> Iterator[Entry]:
+        for effect, (name, (text,)) in zip(_EFFECTS, self.guide(view), strict=True):
+            yield Entry(name, "", f"When shelved: {text}.", from_bits(int(g.CARDS_OF[effect])))
+
     def opening(self, view: GardeningView, names: Sequence[str]) -> Iterator[Phrase]:
         yield ("The first garden to hold all four cards of a month wins.",)
 
@@ -176,7 +187,7 @@ class GardeningNarrator(Narrator):
             before = history[place - 1] if place else event
             mover = event.seat if event.kind == "shelve" else mover
             if place >= start and (sentence := _sentence(before, event, mover, names)):
-                yield sentence
+                yield sentence if event.kind in _ROUTINE else Announcement(sentence)
         if view.chosen:
             yield (f"{names[view.seat]} picked ", *listed(view.chosen), " so far.")
 
@@ -188,6 +199,10 @@ class GardeningNarrator(Narrator):
         return (
             _shelving_outcome(view, action) if view.phase == "play" else _choice_outcome(view, action, names)
         )
+
+    def accounts(self, view: GardeningView, names: Sequence[str]) -> Iterator[Account]:
+        end, won = next(one for one in view.history if one.kind in ENDINGS), self.scoring(view, names).tallies
+        return (Account(name, won if seat == end.seat else ()) for seat, name in enumerate(names))
 
     def scoring(self, view: GardeningView, names: Sequence[str]) -> Scoring:
         end = next(event for event in view.history if event.kind in ENDINGS)

@@ -1,11 +1,12 @@
 """Go-Stop in words."""
 
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from types import MappingProxyType
 
-from hanafuda_env.cards import from_bits, to_bits
+from hanafuda_env.cards import DECK, from_bits, to_bits
 from hanafuda_env.core.events import Event
-from hanafuda_env.core.narrator import Phrase, Progress, Tally, counted, listed
+from hanafuda_env.core.narrator import Account, Entry, Phrase, Progress, Stake, Tally, counted, joined, listed
 from hanafuda_env.games.fishing.narrator import PICKING, FishingNarrator, ending_outcome
 from hanafuda_env.games.gostop import state as g
 from hanafuda_env.games.gostop.rules import GoStopRules
@@ -45,6 +46,18 @@ def _rules(view: GoStopView) -> GoStopRules:
 
 def _junk(view: GoStopView, seat: int) -> int:
     return int(appraise_captures(view.setup.compiled_rules, to_bits(view.captures[seat]))[2])
+
+
+def _by_players(view: GoStopView, option: str) -> str:
+    two, three = view.setup.compiled_rules[option][0, 2:]
+    return f"{two}" + f" ({three} with three players)" * int(two != three)
+
+
+def _shares(view: GoStopView) -> dict[int, list[Event]]:
+    """For each loser, what it owes after each step from the winner's amount on."""
+    steps = [event for event in view.history if event.kind == "tally" and event.name != "go-bak"]
+    losers = [event.seat for event in steps if event.name == "share"]
+    return {loser: [event for event in steps if event.seat == loser] for loser in losers}
 
 
 def _go_terms(rules: GoStopRules) -> str:
@@ -90,26 +103,30 @@ class GoStopNarrator(FishingNarrator):
     )
 
     def terms(self, view: GoStopView) -> list[str]:
-        two, three = view.setup.compiled_rules["threshold"][0, 2:]
+        rules, threshold = _rules(view), _by_players(view, "threshold")
         for_both = {"both": ", or for both", "double": "", "double and both": ", and for both"}
         return [
             PICKING,
-            f"You may stop with a card score of {two}"
-            + f", or {three} with three players" * int(two != three)
-            + ".",
+            f"You may stop with a card score of {threshold}. Each loser then pays you that score, raised as "
+            "below.",
             "Ppeok: if the turned card is of the month of the pair that you just made, all three stay as a "
-            "stack. A ppeok on your first turn is paid at once, and a third wins the round.",
+            f"stack. A ppeok on your first turn collects {threshold} from each opponent at once. A third "
+            "ppeok wins the round, for as much.",
             "You steal a junk from each opponent for a bomb, a stack (two for your own), a sweep of the "
             "field, a jjok (turning the mate of the card you laid) and a ttadak (a whole month with both "
             "cards). The round's last turn steals nothing.",
             "With three of a month in hand you may declare it: a shake if none is on the field, else a "
             "bomb. Each doubles your win.",
             f"{_go_terms(_rules(view))} To stop after a go, your score must rise.",
-            "Seven animals double the win. A loser pays double for little junk against a junk score "
-            "(pi-bak), and for no light against three (gwang-bak). A loser who called go pays double"
-            f"{for_both[_rules(view).gobak_of_three]} (go-bak).",
-            "Four of a month in a dealt hand win at once (chongtong). A round without a winner doubles the "
-            "next.",
+            "Seven animals double the win (meong-tta).",
+            f"If the winner has {g.JUNK_FROM} junk, a loser with {int(not rules.pibak_at_zero)} to "
+            f"{_by_players(view, 'pibak_limit')} pays double (pi-bak). So does a loser with no light against "
+            "three (gwang-bak).",
+            f"A loser who called go pays double{for_both[rules.gobak_of_three]} (go-bak).",
+            f"Four of a month in a dealt hand win {_by_players(view, 'chongtong_points')} from each opponent "
+            "at once (chongtong).",
+            "If the stock runs out and nobody has stopped, nobody pays (nagari). That doubles the next win, "
+            f"up to {rules.carry_cap} times after several (the carry).",
         ]
 
     def guide(self, view: GoStopView) -> Iterator[tuple[str, Phrase]]:
@@ -121,6 +138,21 @@ class GoStopNarrator(FishingNarrator):
             (recipe, *doubles, " count two, as does ", g.CUP, " if that pays more than as an animal"),
         )
 
+    def entries(self, view: GoStopView) -> Iterator[Entry]:
+        yield from super().entries(view)
+        doubles = joined(f"the {DECK[card].name}" for card in from_bits(g.DOUBLES))
+        needs = (
+            f"Any {g.JUNK_FROM} of these cards. Each further one adds 1 point. Two each are counted for "
+            f"{doubles}, and for the sake cup if that pays more than as an animal."
+        )
+        yield Entry("junk", "1 point", needs, (*from_bits(g.PLAINS), g.CUP))
+
+    def stakes(self, view: GoStopView) -> Iterator[Stake]:
+        if view.carry > 1 and view.player is not None:
+            yield Stake(f"carry x{view.carry}")
+        for seat, cards in enumerate(view.stacks):
+            yield from (Stake(f"{DECK[card].month} stack", seat) for card in cards[::3])
+
     def progress(self, view: GoStopView, seat: int) -> tuple[Progress, ...]:
         junk = min(_junk(view, seat), g.JUNK_FROM)
         made = self.yaku(view, seat).get("junk", 0)
@@ -131,7 +163,6 @@ class GoStopNarrator(FishingNarrator):
             f"{view.points[seat]} in cards, stops at {view.needs[seat]}": view.points[seat],
             counted(view.empty_turns[seat], "empty turn"): view.empty_turns[seat],
             counted(view.ppeoks[seat], "ppeok"): view.ppeoks[seat],
-            f"carry x{view.carry}": view.carry > 1 and seat == view.dealer and view.player is not None,
         }
         return tuple(fact for fact, holds in facts.items() if holds)
 
@@ -185,6 +216,52 @@ class GoStopNarrator(FishingNarrator):
             *listed(lying),
             f" with your {len(own)}, steal junk{doubles} and gain empty turns",
         )
+
+    def accounts(self, view: GoStopView, names: Sequence[str]) -> Iterator[Account]:
+        winner = next(event.seat for event in view.history if event.kind == "end")
+        won, amount = self._amount(view, winner)
+        shares = _shares(view)
+        owed = {
+            seat: shares[seat][-1].points if shares else amount
+            for seat in range(view.players)
+            if seat != winner
+        }
+        won += [Tally("the same from the other loser", amount)] * (view.players - 2) * bool(amount)
+        for loser, steps in shares.items():
+            won += [
+                Tally(f"{names[loser]}, {_REASONS[str(now.name)]}", now.points - before.points)
+                for before, now in pairwise(steps)
+            ]
+        lines = {seat: [Tally("paid to the winner", -share)] * bool(share) for seat, share in owed.items()}
+        lines[winner] = won
+        for event in view.history:
+            if event.kind == "side":
+                for seat, own in lines.items():
+                    times = view.players - 1 if seat == event.seat else -1
+                    own.append(Tally(f"side payment, won by {names[event.seat]}", times * event.points))
+            elif event.kind == "tally" and event.name == "go-bak":
+                other, more = (
+                    next((s for s in owed if s != event.seat), winner),
+                    event.points - owed[event.seat],
+                )
+                how = "pays double" if other == winner else "pays for both losers"
+                reason = f"{names[event.seat]}, go-bak: who called go and lost {how}"
+                lines[event.seat].append(Tally(reason, -more))
+                lines[other].append(Tally(reason, more))
+        return (Account(name, tuple(lines[seat])) for seat, name in enumerate(names))
+
+    def _amount(self, view: GoStopView, winner: int) -> tuple[list[Tally], int]:
+        """What each loser's share starts at: its lines, and their sum."""
+        lines, amount = [], 0
+        for event in view.history:
+            if event.kind == "held":
+                lines.append(Tally(self.titled(str(event.name)), event.points, event.cards))
+            elif event.kind == "tally" and event.seat == winner:
+                if event.name != "card score":
+                    reason = "a win without a stop" if event.name == "flat win" else _REASONS[str(event.name)]
+                    lines.append(Tally(reason, event.points - amount, event.cards))
+                amount = event.points
+        return lines, amount
 
     def tally(self, view: GoStopView, event: Event, names: Sequence[str]) -> Tally:
         name = names[event.seat]

@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 from types import MappingProxyType
 
 from hanafuda_env.core.events import Event
-from hanafuda_env.core.narrator import Phrase, Progress, Tally, counted, listed
-from hanafuda_env.games.fishing.narrator import PICKING, FishingNarrator, ending_outcome
+from hanafuda_env.core.narrator import Account, Entry, Phrase, Progress, Stake, Tally, counted, joined, listed
+from hanafuda_env.games.fishing.narrator import PICKING, FishingNarrator, ending_outcome, entry_of
 from hanafuda_env.games.hachihachi import state as h
 from hanafuda_env.games.hachihachi.rules import HachiHachiRules
 from hanafuda_env.games.hachihachi.view import HachiHachiView
@@ -26,6 +26,24 @@ _HANDS = (
     "one animal and six chaff",
     "seven chaff",
     "one light and six chaff",
+)
+# A hand with each teyaku and no other.
+EXAMPLES = (
+    (0, 1, 2, 4, 8, 12, 20),
+    (12, 13, 14, 0, 4, 8, 20),
+    (0, 1, 2, 4, 5, 6, 8),
+    (12, 13, 14, 0, 1, 2, 8),
+    (12, 13, 14, 16, 17, 18, 0),
+    (0, 1, 2, 4, 5, 8, 9),
+    (0, 1, 4, 5, 8, 9, 12),
+    (0, 1, 2, 3, 4, 8, 12),
+    (0, 1, 2, 3, 4, 5, 8),
+    (0, 1, 2, 3, 4, 5, 6),
+    (1, 5, 10, 14, 18, 22, 26),
+    (1, 6, 10, 14, 18, 22, 26),
+    (4, 2, 10, 14, 18, 22, 26),
+    (2, 6, 10, 14, 18, 22, 26),
+    (0, 6, 10, 14, 18, 22, 26),
 )
 _REASONS = {
     "special": "from each",
@@ -74,8 +92,11 @@ class HachiHachiNarrator(FishingNarrator):
             "Chaff is the plains and all of November.",
             "After a sage you may cancel at the start of a turn, for half. If another calls shoubu first, "
             "a lone sage caller pays for both losers.",
-            "Without a yaku, everybody scores their card points less 88. 168 points or 16 chaff win "
-            "outright.",
+            "If the cards run out after a sage, everybody collects half of their yaku.",
+            "Without a yaku, everybody scores their card points less 88.",
+            "Three rare results take the place of all that. 168 card points collect 10 kan, and 1 for each "
+            "further point. 16 chaff collect 12 kan, and 2 for each further one. If all have 88, the dealer "
+            "collects 10 kan.",
             "Capturing your triplet's whole month (diving), or 89 points with a hand of chaff (escape), "
             "adds 1 kan.",
         ]
@@ -86,6 +107,18 @@ class HachiHachiNarrator(FishingNarrator):
         for name, kan, hand in zip(h.TEYAKU, _rules(view).teyaku, _HANDS, strict=True):
             yield name, (f"{kan} for a dealt hand with {hand}",)
 
+    def entries(self, view: HachiHachiView) -> Iterator[Entry]:
+        def worth(kan: int) -> str:
+            return f"{kan} kan, or {kan * _rules(view).kan} points, from each opponent"
+
+        yield from (entry_of(yaku, self.words, worth(yaku.points)) for yaku in _rules(view).sets())
+        for name, kan, hand, cards in zip(h.TEYAKU, _rules(view).teyaku, _HANDS, EXAMPLES, strict=True):
+            yield Entry(name, worth(kan), f"A teyaku: a dealt hand with {hand}, such as this one.", cards)
+
+    def stakes(self, view: HachiHachiView) -> Iterator[Stake]:
+        if view.multiplier > 1:
+            yield Stake(f"payments x{view.multiplier}")
+
     def progress(self, view: HachiHachiView, seat: int) -> tuple[Progress, ...]:
         """In points, as the terminal and the browser label it."""
         return tuple(
@@ -95,7 +128,6 @@ class HachiHachiNarrator(FishingNarrator):
     def notes(self, view: HachiHachiView, seat: int) -> tuple[str, ...]:
         kan = sum(view.teyaku[seat].values())
         facts = {
-            f"field x{view.multiplier}": view.multiplier > 1 and seat == view.dealer,
             f"{view.points[seat]} in cards": view.points[seat],
             f"teyaku {kan}": kan,
         }
@@ -124,6 +156,35 @@ class HachiHachiNarrator(FishingNarrator):
                 "and if another calls shoubu first you may pay for both",
             )
         return ending_outcome(view, action, names) if action in (h.SHOUBU, h.CANCEL) else ()
+
+    def accounts(self, view: HachiHachiView, names: Sequence[str]) -> Iterator[Account]:
+        lines: list[list[Tally]] = [[] for _ in names]
+        times = f", x{view.multiplier}" * (view.multiplier > 1)
+        for event in (one for one in view.history if one.kind == "tally"):
+            own, others = lines[event.seat], [seat for seat in range(h.SEATS) if seat != event.seat]
+            if event.name == "card points":
+                own.append(Tally(f"{view.points[event.seat]} card points less {h.PAR}{times}", event.points))
+            elif event.name == "pays both":
+                winner = next(one.seat for one in view.history if one.kind == "end")
+                reason = f"{names[event.seat]} called sage, and so paid for both losers"
+                own.append(Tally(reason, -event.points // 2))
+                lines[sum(others) - winner].append(Tally(reason, event.points // 2))
+            else:
+                what, cards = self._paid_for(view, event)
+                own.append(Tally(f"{what}{times}: {event.points} from each", 2 * event.points, cards))
+                for seat in others:
+                    lines[seat].append(Tally(f"{what}, won by {names[event.seat]}", -event.points))
+        return map(Account, names, map(tuple, lines))
+
+    def _paid_for(self, view: HachiHachiView, tally: Event) -> tuple[str, tuple[int, ...]]:
+        kind = {"teyaku": "teyaku", "dekiyaku": "held", "half dekiyaku": "held"}.get(str(tally.name))
+        sets = [one for one in view.history if (one.kind, one.seat) == (kind, tally.seat)]
+        if not sets:
+            return "an outright win" if tally.name == "special" else str(tally.name), ()
+        what = "half of " * (tally.name == "half dekiyaku") + joined(
+            self.titled(str(one.name)) for one in sets
+        )
+        return what, tuple(sorted({card for one in sets for card in one.cards}))
 
     def tally(self, view: HachiHachiView, event: Event, names: Sequence[str]) -> Tally:
         name, times = names[event.seat], f", x{view.multiplier}" * (view.multiplier > 1)

@@ -6,10 +6,14 @@ from itertools import pairwise, takewhile
 from hanafuda_env.cards import DECK
 from hanafuda_env.core.events import Event
 from hanafuda_env.core.narrator import (
+    Account,
+    Announcement,
+    Entry,
     Narrator,
     Phrase,
     Progress,
     Scoring,
+    Stake,
     Tally,
     counted,
     grouped,
@@ -17,7 +21,7 @@ from hanafuda_env.core.narrator import (
     priced,
 )
 from hanafuda_env.engine.bits import MONTHS
-from hanafuda_env.games.fishing.narrator import card_outcome, price_and_cards, told
+from hanafuda_env.games.fishing.narrator import card_outcome, entry_of, price_and_cards, told
 from hanafuda_env.games.koikoi.rules import KoiKoiRules, KoiKoiYaku
 from hanafuda_env.games.koikoi.scoring import price_stop
 from hanafuda_env.games.koikoi.state import FIELD_SIZE, HAND_SIZE, KOIKOI, STOP
@@ -71,6 +75,14 @@ def _koikoi_outcome(view: KoiKoiView, names: Sequence[str]) -> Phrase:
         f"play on for up to {counted(len(view.hand), 'turn')}: raise your yaku to score {least(view.seat)} "
         f"or more. You score nothing if {names[other]} stops first, for {doubled}",
     )
+
+
+def _end(view: KoiKoiView) -> Event:
+    return next(event for event in view.history if event.kind in ("stop", "lucky", "exhausted"))
+
+
+def _is_won_on_yaku(view: KoiKoiView, end: Event) -> bool:
+    return end.kind == "exhausted" and _rules(view).exhausted_to_best_yaku and bool(view.yaku[end.seat])
 
 
 def _stop_cause(view: KoiKoiView, seat: int) -> str:
@@ -128,6 +140,17 @@ def _recipe(yaku: KoiKoiYaku) -> Iterator[str | int]:
         yield f" (best of {yaku.group})"
 
 
+def _conditions(yaku: KoiKoiYaku) -> Iterator[str]:
+    if yaku.required:
+        yield f"The {joined(DECK[card].name for card in yaku.required)} must be among them."
+    if yaku.unless:
+        yield f"It is lost if you capture the {joined((DECK[card].name for card in yaku.unless), 'or')}."
+    if yaku.after_koikoi:
+        yield f"It is worth {yaku.after_koikoi} once you have called koi-koi."
+    if yaku.group:
+        yield f"Only your best yaku of {yaku.group} counts."
+
+
 class KoiKoiNarrator(Narrator):
     primer = (
         "Play a card, and the top card of the stock is turned. Each captures from the field by month, or "
@@ -150,12 +173,12 @@ class KoiKoiNarrator(Narrator):
                 view.setup.deal_sizes != (HAND_SIZE, FIELD_SIZE)
             ),
             "A card takes the one field card of its month, your pick of two, or all three.": True,
-            f"A stop with a total of {rules.double_from} or more counts double.": rules.double_from
+            f"A stop with a yaku total of {rules.double_from} or more counts double.": rules.double_from
             != "never",
             "A stop after the opponent's koi-koi counts double.": rules.double_after_koikoi,
             f"Each own koi-koi adds {counted(rules.koikoi_bonus, 'point')}.": rules.koikoi_bonus,
-            f"From {rules.multiply_from} own calls on, they multiply the total.": rules.multiply_from
-            != "never",
+            f"From {rules.multiply_from} own calls on, they multiply the total instead: by "
+            f"{rules.first_multiplier}, and by 1 more for each further call.": rules.multiply_from != "never",
             "A stop is multiplied by the number of lights dealt to the field.": rules.field_lights_multiply,
             f"A stop worth fewer than {rules.min_points} points scores nothing.": rules.min_points > 1,
             f"Koi-koi calls allowed in a round, {callers}: {rules.max_koikoi}.": rules.max_koikoi
@@ -169,6 +192,7 @@ class KoiKoiNarrator(Narrator):
                 for name, (n, cards) in luck.items()
             },
             f"If {no_winner}, the dealer scores {rules.exhausted_points}.": rules.exhausted_points,
+            f"If {no_winner}, nobody scores.": not rules.exhausted_points,
             f"Each starts with {rules.start_score} points, and the loser pays the winner.": rules.loser_pays,
             "The match ends early when a player has no points left.": rules.end_at_zero,
             "Whoever scores deals the next round.": True,
@@ -182,8 +206,9 @@ class KoiKoiNarrator(Narrator):
         calls = view.calls[seat]
         return ("koi-koi" if calls == 1 else f"koi-koi x{calls}",) if calls else ()
 
-    def notes(self, view: KoiKoiView, seat: int) -> tuple[str, ...]:
-        return (f"field lights x{view.multiplier}",) * (view.multiplier > 1 and seat == view.dealer)
+    def stakes(self, view: KoiKoiView) -> Iterator[Stake]:
+        if view.multiplier > 1:
+            yield Stake(f"field lights x{view.multiplier}")
 
     def yaku(self, view: KoiKoiView, seat: int) -> dict[str, int]:
         return view.yaku[seat]
@@ -195,6 +220,10 @@ class KoiKoiNarrator(Narrator):
 
     def guide(self, view: KoiKoiView) -> Iterator[tuple[str, Phrase]]:
         return ((yaku.name, tuple(_recipe(yaku))) for yaku in _rules(view).yaku_in_play(view.round))
+
+    def entries(self, view: KoiKoiView) -> Iterator[Entry]:
+        for yaku in _rules(view).yaku_in_play(view.round):
+            yield entry_of(yaku, self.words, conditions=list(_conditions(yaku)))
 
     def opening(self, view: KoiKoiView, names: Sequence[str]) -> Iterator[Phrase]:
         draws = self.opening_draws(view)
@@ -221,9 +250,10 @@ class KoiKoiNarrator(Narrator):
             elif event.kind == "yaku" and before.kind != "yaku":
                 made = {yaku: one.points for yaku, one in _yaku_run(events[place:]).items()}
                 is_over = any(later.kind == "exhausted" for later in events[place : place + len(made) + 1])
-                yield (f"{name} {'was left with' if is_over else 'made'} {priced(made)}.",)
+                verb = "was left with" if is_over else "made"
+                yield Announcement([f"{name} {verb} {priced(made)}."])
             elif event.kind == "koikoi":
-                yield (f"{name} called koi-koi!",)
+                yield Announcement([f"{name} called koi-koi!"])
             elif event.kind == "deal":
                 yield (f"{name} dealt.",)
 
@@ -237,8 +267,24 @@ class KoiKoiNarrator(Narrator):
             view, action, lambda cards: setup.spec.yaku(setup.rules, setup.compiled_rules, cards, **now)
         )
 
+    def accounts(self, view: KoiKoiView, names: Sequence[str]) -> Iterator[Account]:
+        end, bonuses = _end(view), [event for event in view.history if event.kind == "bonus"]
+        made = _yaku_run(view.history[view.history.index(end) - 1 :: -1])
+        if end.kind == "stop" or _is_won_on_yaku(view, end):
+            lines = [Tally(self.titled(name), one.points, one.cards) for name, one in reversed(made.items())]
+        else:
+            lines = list(self.scoring(view, names).tallies)
+        lines += [
+            Tally(_bonus_reason(view, now), now.points - before.points)
+            for before, now in pairwise([end, *bonuses])
+        ]
+        won = sum(line.points for line in lines)
+        paid = [Tally("paid to the winner", -won)] if won and _rules(view).loser_pays else []
+        for seat, name in enumerate(names):
+            yield Account(name, tuple(lines if seat == end.seat else paid))
+
     def scoring(self, view: KoiKoiView, names: Sequence[str]) -> Scoring:
-        end = next(event for event in view.history if event.kind in ("stop", "lucky", "exhausted"))
+        end = _end(view)
         changes = [
             f"{names[event.seat]} {'scored' if event.points > 0 else 'paid'} "
             f"{counted(abs(event.points), 'point')}."
@@ -252,7 +298,7 @@ class KoiKoiNarrator(Narrator):
         if end.kind == "lucky":
             hand = Tally(str(end.name), end.points, end.cards)
             return Scoring(f"{names[end.seat]} showed a lucky hand.", (hand,), result)
-        if _rules(view).exhausted_to_best_yaku and view.yaku[end.seat]:
+        if _is_won_on_yaku(view, end):
             cause = f"{names[end.seat]} won on yaku, with both hands empty."
             return Scoring(cause, tuple(_yaku_tallies(view, end)), result)
         privilege = (Tally("the dealer's privilege", end.points),) if end.points else ()

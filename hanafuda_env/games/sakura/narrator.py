@@ -1,12 +1,12 @@
 """Sakura in words."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from types import MappingProxyType
 
 from hanafuda_env.cards import DECK
 from hanafuda_env.core.events import Event
-from hanafuda_env.core.narrator import Phrase, Tally, listed, priced
-from hanafuda_env.games.fishing.narrator import PICKING, FishingNarrator, side_name
+from hanafuda_env.core.narrator import Account, Entry, Phrase, Stake, Tally, listed, priced
+from hanafuda_env.games.fishing.narrator import PICKING, FishingNarrator, entry_of, side_name
 from hanafuda_env.games.sakura import state as s
 from hanafuda_env.games.sakura.rules import SakuraRules
 from hanafuda_env.games.sakura.view import SakuraView
@@ -63,9 +63,16 @@ class SakuraNarrator(FishingNarrator):
         facts = {
             f"side {'ABC'[seat % view.sides % 3]}": view.sides < view.players,
             f"{view.points[seat]} in cards": view.points[seat],
-            f"claims {DECK[min(view.claim, default=0)].month}": view.claimant == seat,
         }
         return tuple(fact for fact, holds in facts.items() if holds)
+
+    def stakes(self, view: SakuraView) -> Iterator[Stake]:
+        if view.claim:
+            yield Stake(f"claim on {DECK[min(view.claim)].month}", view.claimant)
+
+    def entries(self, view: SakuraView) -> Iterator[Entry]:
+        for yaku in _rules(view).sets():
+            yield entry_of(yaku, self.words, f"{yaku.points} points off each other side's score")
 
     def tells_at_once(self, view: SakuraView, event: Event) -> bool:
         return event.cards == (s.GAJI,)
@@ -101,6 +108,24 @@ class SakuraNarrator(FishingNarrator):
         if _rules(view).automatic_hiki and lying and len(_of_month(view.hand, action)) == 3:
             return self.own_outcome(view, s.HIKI + action // 4, names)
         return ()
+
+    def accounts(self, view: SakuraView, names: Sequence[str]) -> Iterator[Account]:
+        held = [event for event in view.history if event.kind == "held"]
+        for side in range(view.sides):
+            lines = [Tally("captured cards", view.points[side])]
+            lines += [
+                Tally(
+                    f"{self.titled(str(one.name))}, made by {side_name(view, one.seat, names)}",
+                    -one.points,
+                    one.cards,
+                )
+                for one in held
+                if one.seat % view.sides != side
+            ]
+            if _rules(view).count_wins:
+                change = view.read_by_seat("gains")[side] - sum(line.points for line in lines)
+                lines.append(Tally("only wins are counted", change))
+            yield Account(side_name(view, side, names), tuple(lines))
 
     def tally(self, view: SakuraView, event: Event, names: Sequence[str]) -> Tally:
         side = side_name(view, event.seat, names)
