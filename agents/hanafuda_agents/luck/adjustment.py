@@ -25,6 +25,7 @@ from hanafuda_env.support.seeds import derive_seed
 BySide = NDArray[np.float64]
 
 FEWEST_PLAYOUTS = 8
+LONG_ROUND = 48  # decisions; a longer one, as Gardening has, shares out the playouts of so many
 
 
 class RoundLuck(NamedTuple):
@@ -67,7 +68,8 @@ class _Estimates:
         number = one.end["round"].item()
         chances = self._fitted.equities(one.undealt) if number else 1 / setup.sides
         stakes = np.sqrt(np.mean(chances * (1 - chances)) / (setup.rounds - number))
-        self._playouts = max(FEWEST_PLAYOUTS, round(value_function.playouts * stakes))
+        share = min(1, LONG_ROUND / len(one.actions))
+        self._playouts = max(FEWEST_PLAYOUTS, round(value_function.playouts * stakes * share))
         self._before_deal = self._value(one.undealt, "deals")
 
     def _value(self, states: States, purpose: str) -> BySide:

@@ -39,7 +39,7 @@ class Encode(torch.autograd.Function):
             torch.empty(size, len(table) * len(yaku_cards)),
         )
         sets = torch.empty(size, kernels.SETS, dtype=torch.int64)
-        constants = fields, yaku_cards, *map(as_array, (weights, bias, table))
+        constants = fields, yaku_cards, as_array(weights), as_array(bias), as_array(table)
         rows = as_array(observations), sets.numpy(), hidden.numpy(), progress.numpy()
         in_threads(
             size, lambda part: kernels.encode(*constants, *_scratch(weights), *(one[part] for one in rows))
@@ -51,12 +51,16 @@ class Encode(torch.autograd.Function):
     @staticmethod
     def backward(ctx: Any, *output_gradients: Tensor) -> tuple[Tensor | None, ...]:
         observations, sets, weights, table = ctx.saved_tensors
-        rows = as_array(observations), sets.numpy(), *map(as_array, output_gradients[:2])
+        rows = (
+            as_array(observations),
+            sets.numpy(),
+            as_array(output_gradients[0]),
+            as_array(output_gradients[1]),
+        )
 
         def add(part: slice, gradients: tuple[Any, ...]) -> None:
-            kernels.encode_backward(
-                ctx.yaku_cards, *gradients, *_scratch(weights), *(one[part] for one in rows)
-            )
+            arguments = *gradients, *_scratch(weights), *(one[part] for one in rows)
+            kernels.encode_backward(ctx.yaku_cards, *arguments)
 
         weight_gradient, table_gradient = summed_in_threads(len(sets), (weights, table), add)
         return None, None, None, weight_gradient, output_gradients[0].sum(dim=0), table_gradient

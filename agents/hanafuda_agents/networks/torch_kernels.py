@@ -1,6 +1,5 @@
 """Calling kernels on torch's tensors, with as many threads as torch is given."""
 
-import contextlib
 import functools
 from collections.abc import Callable, Sequence
 
@@ -19,10 +18,15 @@ def as_array(tensor: Tensor) -> NDArray[np.float32]:
     return tensor.detach().float().contiguous().numpy()
 
 
+@functools.lru_cache(maxsize=8)
+def _pool(threads: int, size: int) -> ThreadPool:
+    """Starting a thread takes about as long as its share of a call."""
+    return ThreadPool(threads, size)
+
+
 def in_threads(size: int, job: Job) -> None:
     """Call `job` on slices that cover so many decisions."""
-    with contextlib.closing(ThreadPool(torch.get_num_threads(), size)) as pool:
-        pool.run_light(job, DECISIONS_PER_THREAD)
+    _pool(torch.get_num_threads(), size).run_light(job, DECISIONS_PER_THREAD)
 
 
 def summed_in_threads(
