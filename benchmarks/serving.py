@@ -18,10 +18,11 @@ from typing import Any
 import numpy as np
 from bars import Bar, report
 from served import Served, call, socket_of
-from websockets.asyncio.client import connect
+from websockets.asyncio.client import ClientConnection, connect
 from websockets.exceptions import ConnectionClosed
 
 TABLES, BOT_TABLES, SECONDS = 200, 5, 40
+HINTS, MOVES_BESIDE_HINTS = 64, 40
 BOT_TABLES_PAUSE = 0.25  # before a person answers hard, so that it thinks four times as often
 
 
@@ -54,7 +55,7 @@ async def sit(url: str, seat: Seat, phase: float, start: float, delays: list[flo
                 message: Any = json.loads(text)
                 if message["type"] == "error":
                     raise RuntimeError(message["message"])
-                if sent and message["number"] > seat.confirmed:
+                if sent and message.get("number", 0) > seat.confirmed:
                     delays += [] if seat.against_bot else [time.monotonic() - sent]
                     seat.confirmed, sent = message["number"], None
                 if message.get("moves"):
@@ -85,6 +86,42 @@ async def load(server: Served, seats: list[Seat]) -> tuple[list[float], float]:
     return delays, int(peak[0]) / 2**20
 
 
+async def moves_beside_hints(url: str) -> tuple[list[float], int]:
+    """How long easy takes to answer while every other table keeps asking for a hint, and the hints given."""
+    hints, delays = 0, []
+
+    async def own_turn(line: ClientConnection) -> Any:
+        while not (message := json.loads(await line.recv())).get("moves"):
+            pass
+        return message
+
+    async def seated() -> tuple[ClientConnection, Any]:
+        seat = call(url, "tables", {"settings": {"rounds": 12}})
+        line = await connect(socket_of(url, seat["table"]), proxy=None)
+        await line.send(json.dumps({"type": "sit", "token": seat["token"]}))
+        return line, await own_turn(line)
+
+    async def keep_asking(line: ClientConnection) -> None:
+        nonlocal hints
+        while True:
+            await line.send(json.dumps({"type": "hint"}))
+            hints += json.loads(await line.recv())["type"] == "advice"
+
+    (line, position), *others = [await seated() for _ in range(1 + HINTS)]
+    asking = [asyncio.create_task(keep_asking(other)) for other, _ in others]
+    while not hints:  # the first may have to be compiled
+        await asyncio.sleep(0.1)
+    for _ in range(MOVES_BESIDE_HINTS):
+        await asyncio.sleep(BOT_TABLES_PAUSE)
+        sent, action = time.monotonic(), position["moves"][0]["action"]
+        await line.send(json.dumps({"type": "move", "number": position["number"], "action": action}))
+        position = await own_turn(line)
+        delays.append(time.monotonic() - sent)
+    for task in asking:
+        task.cancel()
+    return delays, hints
+
+
 def measure() -> Iterator[Bar]:
     random.seed(0)
     with tempfile.TemporaryDirectory() as folder, contextlib.ExitStack() as stack:
@@ -108,6 +145,9 @@ def measure() -> Iterator[Bar]:
         lost = sum(max(0, seat.confirmed - asyncio.run(moves_kept(server.url, seat))) for seat in seats)
         note = f"of {sum(seat.confirmed for seat in seats):,}"
         yield Bar("confirmed moves lost to kill -9", lost, at_most=0, note=note)
+        delays, hints = asyncio.run(moves_beside_hints(server.url))
+        note = f"median {np.median(delays):.3f}; {hints} hints were given meanwhile"
+        yield Bar(f"easy's slowest answer with {HINTS} hints waiting, s", max(delays), at_most=1, note=note)
 
 
 if __name__ == "__main__":

@@ -2,9 +2,20 @@
 
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Literal
+
+from pydantic import BaseModel, ValidationError
 
 from hanafuda_env import Game, HanafudaError, Record, read_records
 from hanafuda_env.support.errors import as_integer, brief, found_in, printable
+
+_CAUSES = {"resigned": "resigned", "away": "stayed away", "time": "ran out of time"}
+
+
+class EarlyEnding(BaseModel):
+    reason: Literal["resigned", "away", "time"]
+    seat: int
+    winners: tuple[int, ...]
 
 
 @dataclass(frozen=True)
@@ -37,15 +48,31 @@ def _find(path: Path, match: int) -> tuple[Record, list[str]]:
     return found, notes
 
 
-def _names(record: Record) -> list[str]:
+def names_of(record: Record) -> list[str]:
     agents = record.info.get("agents")
     if isinstance(agents, list) and list(map(type, agents)) == [str] * record.players:
         return agents
     return [f"Seat #{seat}" for seat in range(record.players)]
 
 
+def ending_of(record: Record) -> EarlyEnding | None:
+    """How a match in the browser was cut short. `info` is free, so anything else there is no fault."""
+    try:
+        ending = EarlyEnding.model_validate(record.info.get("ending"))
+    except ValidationError:
+        return None
+    return (
+        ending
+        if not record.is_over and {ending.seat, *ending.winners} <= set(range(record.players))
+        else None
+    )
+
+
 def read_match(path: Path, match: int) -> SavedMatch:
     """A file's match number `match`, from 1."""
     record, notes = _find(path, match)
     with found_in(f"{path}, match {match}"):
-        return SavedMatch(record, record.final(), _names(record), notes)
+        final, names = record.final(), names_of(record)
+    if ending := ending_of(record):
+        notes.append(printable(f"The match ended early: {names[ending.seat]} {_CAUSES[ending.reason]}."))
+    return SavedMatch(record, final, names, notes)

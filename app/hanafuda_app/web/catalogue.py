@@ -12,13 +12,20 @@ from hanafuda_agents.networks.run_checkpoints import LATEST
 from hanafuda_agents.players.equilibrium import Equilibrium
 from hanafuda_app.web.limits import MAX_CHECKPOINTS
 from hanafuda_app.web.messages import Settings
+from hanafuda_app.web.rulebook import rulebook
 from hanafuda_env import Game, HanafudaError, HanafudaNotice
 from hanafuda_env.cards import DECK
 from hanafuda_env.core.registry import GAMES, find_game
 from hanafuda_env.core.setup import Setup, make_setup, player_counts
 from hanafuda_env.support.errors import one_of, printable, unknown
 
-AGENTS = "easy", "hard", "nightmare", "champion", "master"
+AGENTS = {
+    "easy": "A good first opponent. It goes by the odds, and does not look ahead.",
+    "hard": "It plays thousands of continuations in its head before each move.",
+    "nightmare": "It cheats: it sees everybody's cards, and the order of the stock.",
+    "champion": "A network that taught itself by playing. It is about as strong as hard, and moves at once.",
+    "master": "The champion, with a search on top. It also gives the hints.",
+}
 CHECKPOINT = "checkpoint:"
 
 
@@ -66,7 +73,7 @@ def _describe(game: str) -> dict[str, Any]:
             "players": player_counts(spec, view.rules),
             "rounds": view.rounds,
             "guide": list(spec.narrator.guide(view)),
-            "terms": spec.narrator.terms(view),
+            **rulebook(view),
         }
         for preset, view in views.items()
     }
@@ -93,12 +100,13 @@ class Catalogue:
         spec = find_game(asked.game)
         preset = spec.presets[0] if asked.rules is None else one_of("preset", asked.rules, spec.presets)
         setup = make_setup(spec.name, preset, asked.players, asked.rounds)
-        if asked.opponent not in self.opponents(setup):
-            raise unknown("opponent", asked.opponent, self.opponents(setup))
-        if asked.opponent in SHIPPED:
-            spec.require_afterstates()
-        elif asked.opponent in AGENTS:
-            spec.require_strategy()
+        for name in (asked.opponent, asked.opponent if asked.watched is None else asked.watched):
+            if name not in self.opponents(setup):
+                raise unknown("opponent", name, self.opponents(setup))
+            if name in SHIPPED:
+                spec.require_afterstates()
+            elif name in AGENTS:
+                spec.require_strategy()
         filled = {"game": spec.name, "rules": preset, "players": setup.players, "rounds": setup.rounds}
         return asked.model_copy(update=filled), setup
 
@@ -106,4 +114,5 @@ class Catalogue:
     def description(self) -> dict[str, Any]:
         checkpoints = [{"name": name, **_needs(agent)} for name, agent in self.checkpoints.items()]
         games = {game: _describe(game) for game in GAMES}
-        return {"cards": [*map(asdict, DECK)], "games": games, "agents": AGENTS, "checkpoints": checkpoints}
+        agents = {"agents": list(AGENTS), "about_agents": AGENTS, "checkpoints": checkpoints}
+        return {"cards": [*map(asdict, DECK)], "games": games, **agents}

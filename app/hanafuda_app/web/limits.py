@@ -5,14 +5,21 @@ import time
 from hanafuda_env import HanafudaError
 
 MAX_MESSAGE_BYTES = 2048  # also a request's body
-MAX_TABLES = 2000
+MAX_RECORD_BYTES, MAX_RECORD_ROUNDS = 131_072, 48  # of a record to open; 12 rounds take about 10 kB
+MAX_TABLES, MAX_FINISHED = 2000, 10_000  # the first counts those that wait or are in play
 MAX_CHECKPOINTS = 64
 MAX_SOCKETS_PER_SEAT = 4
 MAX_UNSENT = 512  # messages to a socket that does not read them
 MAX_NAME_LENGTH = 32
 MAX_ROUNDS = 12
+MAX_CLOCK_SECONDS = 3600
+SECONDS_TO_READ_A_SCORE = 20  # added to the clock for a seat's first move of a round
 SECONDS_TO_SIT = 10
-WAITING_SECONDS, PLAYING_SECONDS = 3600, 7 * 86400  # for which a table is kept with nobody at it
+AWAY_SECONDS = 30  # before the others may go on without a player
+PING_SECONDS = 5  # between the server's pings; uvicorn gives a socket 20 to answer
+LOCK_SECONDS = 5  # for which a change waits for another program's lock on the database
+WAITING_SECONDS, PLAYING_SECONDS = 3600, 7 * 86400  # for which an empty table is kept: in the lobby; else
+CROWDED_SECONDS = 86400  # the same on a full server
 
 # Rate limits: per second, and the largest burst.
 MESSAGES = 30, 300  # on one socket

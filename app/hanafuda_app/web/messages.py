@@ -7,8 +7,9 @@ from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, Field
 
-from hanafuda_app.web.limits import MAX_MESSAGE_BYTES, MAX_NAME_LENGTH, MAX_ROUNDS, Refusal
+from hanafuda_app.web.limits import MAX_CLOCK_SECONDS, MAX_MESSAGE_BYTES, MAX_NAME_LENGTH, MAX_ROUNDS, Refusal
 from hanafuda_env import View
+from hanafuda_env.core.narrator import Announcement, Phrase
 from hanafuda_env.render.scene import Seat, narrator_of, scene_of
 from hanafuda_env.support.errors import HanafudaError, one_of
 from hanafuda_env.support.schema import Index, Schema, Whole
@@ -37,18 +38,25 @@ class Settings(Schema):
     game: str = "koikoi"
     rules: str | None = None
     players: Whole | None = None
-    rounds: Annotated[Whole, Field(ge=1, le=MAX_ROUNDS)] | None = None
+    rounds: Whole | None = None
     opponent: str = "easy"  # in every seat that no person takes
+    clock: Annotated[Whole, Field(ge=1, le=MAX_CLOCK_SECONDS)] | None = None  # seconds for a move
+    watched: str | None = None  # an agent that plays the person's seat
+
+
+class AskedSettings(Settings):
+    rounds: Annotated[Whole, Field(ge=1, le=MAX_ROUNDS)] | None = None
 
 
 class NewTable(Schema):
     name: Name = "Player"
-    company: Literal["alone", "lobby", "invitation"] = "alone"
-    settings: Settings = Settings()
+    company: Literal["alone", "lobby", "invitation", "lesson"] = "alone"
+    settings: AskedSettings = AskedSettings()
 
 
 class JoinTable(Schema):
     name: Name
+    token: Annotated[str, Field(pattern=r"^[A-Za-z0-9_-]{32,128}$")] | None = None
 
 
 class Message(Schema):
@@ -59,12 +67,23 @@ class Sit(Message):
     token: str
 
 
-class Move(Message):
+class AtOwnTurn(Message):
     number: Index
+
+
+class Move(AtOwnTurn):
     action: Index
 
 
-class Review(Message):
+class AboutAbsent(Message):
+    seat: Index
+
+
+class Analyse(Message):
+    seat: Index | None = None
+
+
+class Review(Analyse):
     step: Index
 
 
@@ -72,9 +91,10 @@ MESSAGES: dict[str, type[Message]] = {
     "sit": Sit,
     "move": Move,
     "review": Review,
-    "hint": Message,
-    "start": Message,
-    "leave": Message,
+    "analyse": Analyse,
+    **dict.fromkeys(("undo", "step"), AtOwnTurn),
+    **dict.fromkeys(("replace", "end"), AboutAbsent),
+    **dict.fromkeys(("hint", "start", "leave", "resign", "rematch", "ping"), Message),
 }
 
 
@@ -122,14 +142,44 @@ def _opening(view: View, names: Sequence[str]) -> Json:
     }
 
 
+def _in_english(view: View, phrase: Phrase) -> Phrase:
+    words = narrator_of(view).words
+    return tuple(words.translated(part) if isinstance(part, str) else part for part in phrase)
+
+
+def _scoring(view: View, names: Sequence[str]) -> Json:
+    narrator = narrator_of(view)
+    scoring = narrator.scoring(view, names)
+    accounts = [
+        {
+            "name": name,
+            "lines": [line._asdict() for line in lines],
+            "points": sum(line.points for line in lines),
+        }
+        for name, lines in narrator.accounts(view, names)
+    ]
+    return {**scoring._asdict(), "tallies": [one._asdict() for one in scoring.tallies], "accounts": accounts}
+
+
+def happenings(view: View, names: Sequence[str], events_shown: int) -> Json:
+    """What the seat has seen after so many events of the round."""
+    lines = list(narrator_of(view).moves(view, events_shown, [*map(_isolated, names)]))
+    return {
+        "events": [
+            {"kind": one.kind, "seat": one.seat, "cards": one.cards} for one in view.history[events_shown:]
+        ],
+        "lines": [_in_english(view, line) for line in lines],
+        "special": [isinstance(line, Announcement) for line in lines],
+    }
+
+
 def position_message(view: View, names: Sequence[str], events_shown: int, is_over: bool) -> Json:
     """A position for one seat. It is made from a view and the names alone, so it can hold no hidden card.
 
     `events_shown` is how much of the round's history the seat has had. `is_over`: the match has ended too.
     """
-    names = ["You" if seat == view.seat else _isolated(name) for seat, name in enumerate(names)]
+    happened, names = happenings(view, names, events_shown), [*map(_isolated, names)]
     narrator, scene, spec = narrator_of(view), scene_of(view, names), view.setup.spec
-    scoring = narrator.scoring(view, names) if view.player is None else None
     return {
         "seat": view.seat,
         "title": scene.title,
@@ -147,14 +197,12 @@ def position_message(view: View, names: Sequence[str], events_shown: int, is_ove
             {
                 "action": action,
                 "name": spec.action_name(action),
-                "outcome": narrator.outcome(view, action, names),
+                "outcome": _in_english(view, narrator.outcome(view, action, names)),
             }
             for action in view.legal_actions()
         ],
-        "events": [
-            {"kind": one.kind, "seat": one.seat, "cards": one.cards} for one in view.history[events_shown:]
-        ],
-        "lines": list(narrator.moves(view, events_shown, names)),
+        "stakes": [one._asdict() for one in narrator.stakes(view)],
+        **happened,
         "opening": _opening(view, names) if view.round == events_shown == 0 else None,
-        "scoring": scoring and {**scoring._asdict(), "tallies": [one._asdict() for one in scoring.tallies]},
+        "scoring": _scoring(view, names) if view.player is None else None,
     }

@@ -9,11 +9,11 @@ from hanafuda_env.render.scene import narrator_of
 class ReviewStep(NamedTuple):
     view: View
     events_shown: int  # the events of its history that earlier steps have shown
-    action: int | None  # None at a round's end
+    action: int | None  # None at an end
 
 
 def steps_by_seat(record: Record) -> list[list[ReviewStep]]:
-    """Each of a seat's decisions, and each round's end."""
+    """Each of a seat's decisions, each round's end, and where a match that was cut short stood."""
     found: list[list[ReviewStep]] = [[] for _ in range(record.players)]
 
     def note(view: View, action: int | None) -> None:
@@ -32,4 +32,6 @@ def steps_by_seat(record: Record) -> list[list[ReviewStep]]:
         if ended := game.step_to_round_end(action):
             for seat in range(record.players):
                 note(ended.view(seat), None)
+    for seat in range(0 if game.is_over else record.players):
+        note(game.view(seat), None)
     return found

@@ -7,7 +7,6 @@ import mimetypes
 import time
 from collections.abc import AsyncIterator, Sequence
 from pathlib import Path
-from typing import Any
 
 from fastapi import Depends, FastAPI, Request, Response, WebSocket
 from fastapi.responses import FileResponse
@@ -17,11 +16,13 @@ from starlette.requests import ClientDisconnect
 
 import hanafuda_env
 from hanafuda_app.web import limits
-from hanafuda_app.web.limits import RateLimit, Refusal
+from hanafuda_app.web.limits import Refusal
 from hanafuda_app.web.lobby import Lobby
 from hanafuda_app.web.messages import JoinTable, NewTable, read_json
+from hanafuda_app.web.seating import new_token
 from hanafuda_app.web.security import SecurityMiddleware, address_of
 from hanafuda_app.web.sockets import Socket
+from hanafuda_app.web.store import patiently
 from hanafuda_app.web.warm_up import WarmUp
 from hanafuda_env import HanafudaError
 from hanafuda_env.core.records import to_line
@@ -34,13 +35,18 @@ def _answer(content: object, status: int = 200) -> Response:
     return Response(json.dumps(content), status, media_type="application/json")
 
 
-async def _body(request: Request) -> dict[str, Any]:
+async def _body(request: Request, most: int = limits.MAX_MESSAGE_BYTES) -> bytes:
+    """It stops reading once it has more than `most` bytes."""
     content = b""
     with contextlib.suppress(ClientDisconnect):
         async for piece in request.stream():
-            if len(content := content + piece) > limits.MAX_MESSAGE_BYTES:
+            if len(content := content + piece) > most:
                 break
-    return read_json(content)
+    return content
+
+
+def _token(request: Request) -> str:
+    return request.headers.get("authorization", "").removeprefix("Bearer ")
 
 
 async def _expire(lobby: Lobby) -> None:
@@ -60,10 +66,7 @@ def make_app(
         expiring.cancel()
 
     mimetypes.add_type("text/javascript", ".js")  # a system's own table may say otherwise
-    app, new_tables = (
-        FastAPI(lifespan=lifespan, openapi_url=None),
-        RateLimit("new tables", *limits.NEW_TABLES),
-    )
+    app = FastAPI(lifespan=lifespan, openapi_url=None)
     app.add_middleware(SecurityMiddleware, host=host, origins=origins)
 
     # All are coroutines, since FastAPI would give a plain function a thread, and a table has no lock.
@@ -96,24 +99,32 @@ def make_app(
 
     @app.post("/api/tables")
     async def open_table(request: Request) -> Response:
-        asked = NewTable.parse(await _body(request), "")
-        new_tables.spend(address_of(request))
-        return _answer(lobby.open(asked), 201)
+        asked = NewTable.parse(read_json(await _body(request)), "")
+        return _answer(await lobby.open(asked, address_of(request)), 201)
+
+    @app.post("/api/records")
+    async def open_record(request: Request) -> Response:
+        content = await _body(request, limits.MAX_RECORD_BYTES)
+        return _answer(await lobby.open_record(content, address_of(request)), 201)
 
     @app.get("/api/tables/{key}")
-    async def summary(key: str) -> Response:
-        return _answer(lobby.table(key).summary() | {"waiting": lobby.table(key).is_waiting})
+    async def summary(key: str, request: Request) -> Response:
+        table, token = lobby.table(key), _token(request)
+        standing = table.standing(table.seating.seat_of(token)) if token else {}
+        return _answer(table.summary() | {"waiting": table.is_waiting, **standing})
 
     @app.post("/api/tables/{key}/seats")
     async def join(key: str, request: Request) -> Response:
-        asked = JoinTable.parse(await _body(request), "")
-        return _answer({"table": key, "token": lobby.table(key).join(asked.name)}, 201)
+        asked = JoinTable.parse(read_json(await _body(request)), "")
+        token = asked.token or new_token()
+        await patiently(lambda: lobby.table(key).join(asked.name, token))
+        return _answer({"table": key, "token": token}, 201)
 
     @app.get("/api/tables/{key}/record")
     async def record(key: str, request: Request) -> Response:
         table = lobby.table(key)
-        table.seat_of(request.headers.get("authorization", "").removeprefix("Bearer "))
-        return Response(to_line(table.record()), media_type="application/jsonl")
+        table.seating.seat_of(_token(request))
+        return Response(to_line(table.referee.record()), media_type="application/jsonl")
 
     @app.websocket("/api/tables/{key}/socket")
     async def socket(key: str, websocket: WebSocket) -> None:

@@ -62,6 +62,7 @@ def serve(*, host: str, port: int, data: Path, checkpoints: Path | None, origins
             # Up to this size, a long message gets an error and the socket stays open.
             ws_max_size=8 * limits.MAX_MESSAGE_BYTES,
             ws_per_message_deflate=False,
+            ws_ping_interval=limits.PING_SECONDS,
             timeout_graceful_shutdown=2,
         )
         print(printable(f"The table is at {_address(host, listener)}  (Ctrl-C stops it)"), flush=True)

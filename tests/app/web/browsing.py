@@ -1,12 +1,15 @@
 """A person at the page."""
 
 import contextlib
+import re
 import time
-from itertools import combinations
+from pathlib import Path
+
+from playwright.sync_api import expect
 
 DESKTOP = {"viewport": {"width": 1280, "height": 800}}
 PHONE = {"viewport": {"width": 390, "height": 844}, "has_touch": True, "is_mobile": True}
-SMALL, SIDEWAYS = (PHONE | {"viewport": {"width": w, "height": h}} for w, h in ((360, 640), (844, 390)))
+SMALL, SIDEWAYS = (PHONE | {"viewport": {"width": w, "height": h}} for w, h in ((320, 640), (844, 390)))
 
 NEXT = """() => {
   const has = (selector) => document.querySelector(selector);
@@ -14,33 +17,27 @@ NEXT = """() => {
   if (has("#notice:not([hidden])")) return false;
   return has("#actions a") ? "over" : has("#felt button, #actions [data-action]") ? "move" : false;
 }"""
-BOXES = """() => {
-  const onFelt = ".spread .card, .pile, .hand.fanned, .plate".replace(/(^|, )/g, "$1#felt ");
-  const parts = document.querySelectorAll(`${onFelt}, #match > header > *, #status, #actions > *`);
-  const box = (element) => ((r) => [r.left, r.top, r.right, r.bottom])(element.getBoundingClientRect());
-  const flat = (element) => {  // in the felt's plane, since the box around a tilted shape is too large
-    if (!element.closest("#felt")) return box(element);
-    let [x, y] = [0, -5000];
-    for (let one = element; one.id !== "felt"; one = one.offsetParent) {
-      [x, y] = [x + one.offsetLeft, y + one.offsetTop];
-    }
-    return [x, y, x + element.offsetWidth, y + element.offsetHeight];
-  };
-  const seen = [...parts].filter((one) => one.offsetWidth && one.offsetHeight);
-  const boxes = seen.map((one) => [one.className || one.id, box(one), flat(one)]);
-  return { boxes, size: [innerWidth, innerHeight], width: document.documentElement.scrollWidth };
-}"""
+LAYOUT_FAULTS = Path(__file__).with_name("layout_faults.js").read_text("utf-8")
+PATIENCE_MS = 180_000  # a bot may have to be compiled
+
+expect.set_options(timeout=PATIENCE_MS)
 
 
 class Person:
-    def __init__(self, browser, url, device=DESKTOP, calm=True):
+    def __init__(
+        self, browser, url, device=DESKTOP, calm=True, script="", expected="closed before the connection"
+    ):
+        """`expected` matches what the browser may report without a fault."""
         self.context = browser.new_context(**device, reduced_motion="reduce" if calm else "no-preference")
         self.page, self.errors, self.device = self.context.new_page(), [], device
-        self.page.set_default_timeout(180_000)  # a bot may have to be compiled
-        self.page.on(
-            "console",
-            lambda message: message.type in ("error", "warning") and self.errors.append(message.text),
-        )
+        self.page.set_default_timeout(PATIENCE_MS)
+        self.page.add_init_script(script)
+
+        def note(message):
+            if message.type in ("error", "warning") and not re.search(expected, message.text):
+                self.errors.append(message.text)
+
+        self.page.on("console", note)
         self.page.on("pageerror", lambda error: self.errors.append(str(error)))
         self.page.goto(url)
 
@@ -48,7 +45,12 @@ class Person:
         target = (
             self.page.get_by_role("button", name=target, exact=True) if isinstance(target, str) else target
         )
-        target.tap() if "has_touch" in self.device else target.click()
+        if "has_touch" not in self.device:
+            target.click()
+            return
+        # The page would drop a tap that came right after another, and near it.
+        self.page.locator("h1").first.dispatch_event("click", {"detail": 1, "clientX": -99})
+        target.tap()
 
     def open_table(self, button="Play", name=None, **settings):
         if name:
@@ -61,7 +63,7 @@ class Person:
         return self.page.evaluate(NEXT)
 
     def next(self):
-        deadline = time.monotonic() + 180
+        deadline = time.monotonic() + PATIENCE_MS / 1000
         while not (found := self.waiting_for()):  # wait_for_function needs eval, which the page forbids
             self.page.wait_for_timeout(10)
             assert time.monotonic() < deadline and not self.errors, self.errors
@@ -69,7 +71,7 @@ class Person:
 
     def act(self, found):
         if found == "dialog":
-            assert self.page.locator("#dialog").evaluate("box => box.scrollWidth <= box.clientWidth")
+            assert self.page.locator("#dialog .body").evaluate("box => box.scrollWidth <= box.clientWidth")
             self.press(self.page.locator("#dialog .main"))
             return
         choice = self.page.locator("#felt button, #actions [data-action]").last
@@ -92,19 +94,12 @@ class Person:
         self.check_layout()
         return moves
 
+    def layout_faults(self):
+        return self.page.evaluate(LAYOUT_FAULTS)
+
     def check_layout(self):
-        found = self.page.evaluate(BOXES)
-        width, height = self.device["viewport"].values()
-        assert found["size"] == [width, height] and found["width"] <= width
-        for name, (left, top, right, bottom), _ in found["boxes"]:
-            assert 0 <= left < right <= width and 0 <= top < bottom <= height, name
-        for (one, _, a), (other, _, b) in combinations(found["boxes"], 2):
-            assert min(a[2], b[2]) - max(a[0], b[0]) <= 1 or min(a[3], b[3]) - max(a[1], b[1]) <= 1, (
-                one,
-                a,
-                other,
-                b,
-            )
+        faults = self.layout_faults()
+        assert not faults, faults
 
 
 @contextlib.contextmanager

@@ -9,6 +9,7 @@ import uvicorn
 from playwright.sync_api import sync_playwright
 
 import hanafuda_agents
+from hanafuda_app.web import limits
 from hanafuda_app.web.catalogue import Catalogue
 from hanafuda_app.web.lobby import Lobby
 from hanafuda_app.web.routes import make_app
@@ -30,6 +31,17 @@ def lobby(tmp_path, checkpoints):
         contextlib.closing(Lobby(store, Catalogue(checkpoints))) as made,
     ):
         yield made
+
+
+@pytest.fixture
+def unlimited(monkeypatch):
+    monkeypatch.setattr(limits, "MESSAGES", (10**6, 10**6))
+
+
+@pytest.fixture
+def impatient(monkeypatch):
+    """The others may go on as soon as a player is away."""
+    monkeypatch.setattr(limits, "AWAY_SECONDS", 0)
 
 
 @pytest.fixture

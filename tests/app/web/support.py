@@ -2,20 +2,24 @@
 
 import json
 import random
+import time
 from urllib.error import HTTPError
 
 import pytest
 from websockets.sync.client import connect
 
 from benchmarks.served import call, socket_of
+from hanafuda_env.core.records import from_line
 
 
 class Seat:
-    """It keeps every message that it has been sent."""
+    """It keeps every message that it has been sent, but of `presence` only the last."""
 
     def __init__(self, url, table, token, **options):
         self.url, self.table, self.token, self.received = url, table, token, []
-        self.socket = connect(socket_of(url, table), proxy=None, **options).__enter__()
+        self.socket = connect(
+            socket_of(url, table), proxy=None, ping_interval=None, max_queue=None, **options
+        ).__enter__()
         self.seated = self.ask("sit", token=token)
         self.position = None if self.seated.get("waiting", True) else self.receive()
 
@@ -23,7 +27,9 @@ class Seat:
         return Seat(self.url, self.table, self.token)
 
     def receive(self, timeout=180):  # a bot may have to be compiled
-        self.received.append(message := json.loads(self.socket.recv(timeout)))
+        while (message := json.loads(self.socket.recv(timeout)))["type"] == "presence":
+            self.presence = message
+        self.received.append(message)
         self.position = message if message["type"] == "position" else getattr(self, "position", None)
         return message
 
@@ -32,11 +38,28 @@ class Seat:
         return self.receive()
 
     def catch_up(self):
-        """Read all that has been sent, which ends with the answer to a wrong message."""
-        message = self.ask("sit", token="")
-        while message["type"] != "error":
+        """Read all that has been sent."""
+        message = self.ask("ping")
+        while message["type"] != "pong":
             message = self.receive()
         self.received.pop()
+        return self
+
+    def next(self, kind):
+        while (message := self.receive())["type"] != kind:
+            assert message["type"] != "error", message
+        return message
+
+    def go_away(self, *others):
+        """Until the others have been told."""
+        self.socket.close()
+        for other in others:
+            while other.catch_up().presence["connected"][self.seated["seat"]]:
+                time.sleep(0.01)
+
+    def record(self):
+        line = call(self.url, f"tables/{self.table}/record", authorization=f"Bearer {self.token}")
+        return from_line(json.dumps(line), "the download")
 
     def own_turn(self):
         while not self.position["moves"] and self.position["winners"] is None:

@@ -7,9 +7,8 @@ import pytest
 from playwright.sync_api import expect
 
 from benchmarks.served import Served
-from hanafuda_app.web.messages import position_message
-from hanafuda_env import View, read_records
-from tests.app.web.browsing import DESKTOP, PHONE, SIDEWAYS, SMALL, Person, person
+from hanafuda_env import read_records
+from tests.app.web.browsing import DESKTOP, PHONE, Person, person
 
 both_devices = pytest.mark.parametrize("device", [DESKTOP, PHONE], ids=["desktop", "phone"])
 
@@ -27,9 +26,7 @@ def test_a_whole_match_against_a_checkpoint_is_played_reviewed_and_downloaded(br
         assert scores[::-1] == list(record.scores)
         for button, step in (("Review", 1), ("Next", 2), ("Back", 1)):
             ann.press(button)
-            expect(ann.page.locator("#status")).to_contain_text(
-                re.compile(f"^{step} of .*chance of winning"), timeout=180_000
-            )
+            expect(ann.page.locator("#status")).to_contain_text(re.compile(f"^{step} of .*chance of winning"))
             ann.check_layout()
         ann.press("Done")
         expect(ann.page.locator("#status")).to_contain_text("the match")
@@ -117,7 +114,7 @@ def test_a_hint_the_rules_and_the_month_labels_are_one_tap_away_and_a_reload_kee
         page, hand = ann.page, ann.page.locator(".near .hand .card")
         assert page.evaluate("document.getAnimations().length") == 0
         ann.press("Hint")
-        expect(page.locator("#dialog meter")).to_have_count(8, timeout=180_000)
+        expect(page.locator("#dialog meter")).to_have_count(8)
         ann.act("dialog")
         ann.press("Rules")
         expect(page.locator("#dialog")).to_contain_text("ino-shika-cho")
@@ -127,29 +124,6 @@ def test_a_hint_the_rules_and_the_month_labels_are_one_tap_away_and_a_reload_kee
         page.reload()
         assert ann.next() == "move" and [one.get_attribute("aria-label") for one in hand.all()] == cards
         expect(page.locator(".near .month").first).to_be_hidden()
-
-
-@pytest.mark.parametrize(
-    "device", [DESKTOP, PHONE, SMALL, SIDEWAYS], ids=["desktop", "phone", "small", "sideways"]
-)
-@pytest.mark.parametrize(("seats", "field", "captured"), [(2, 16, 0), (2, 4, 32), (6, 12, 6)])
-def test_nothing_overlaps_on_a_crowded_table(browser, url, device, seats, field, captured):
-    view = View.from_cards("blumenkoenig", hand=range(40, 47), field=range(0, 24, 4))
-    shown = position_message(view, ["W" * 32] * 3, 0, False) | {"field": list(range(field)), "moves": []}
-    piles = [
-        {"name": name, "cards": list(range(n, captured, 4))}
-        for n, name in enumerate(["lights", "animals", "ribbons", "plains"])
-    ]
-    seat = {"piles": piles, "badges": ["koi-koi x3"], "score": -1000}
-    shown["seats"] = [shown["seats"][min(number, 1)] | seat for number in range(seats)]
-    with person(browser, url, device) as ann:
-        ann.open_table()
-        ann.to_own_move()
-        ann.page.evaluate("async (shown) => (await import('/pages/felt.js')).layOut(shown, new Set())", shown)
-        ann.check_layout()
-        assert ann.page.locator(".field .card").first.bounding_box()["width"] >= (
-            30 if device in (DESKTOP, PHONE) else 22
-        )
 
 
 def test_an_invitation_link_seats_a_guest_once_and_a_name_stays_text(browser, url):

@@ -90,13 +90,15 @@ def test_a_name_that_is_empty_long_or_not_text_is_refused(url, name):
 
 def test_abandoned_tables_expire_and_attended_ones_do_not(url, lobby):
     attended = waits(url, "Ann")
-    waiting, playing = (call(url, "tables", {"company": company})["table"] for company in ("lobby", "alone"))
+    waiting, playing, invited = (
+        call(url, "tables", {"company": company})["table"] for company in ("lobby", "alone", "invitation")
+    )
 
     def left_after(seconds):
         lobby.expire(time.time() + seconds)
         return {table.id for table in lobby.store.tables()}
 
-    assert left_after(limits.WAITING_SECONDS - 60) == {attended.table, waiting, playing}
-    assert left_after(limits.WAITING_SECONDS + 60) == {attended.table, playing}
+    assert left_after(limits.WAITING_SECONDS - 60) == {attended.table, waiting, playing, invited}
+    assert left_after(limits.WAITING_SECONDS + 60) == {attended.table, playing, invited}
     assert left_after(limits.PLAYING_SECONDS + 60) == {attended.table}
     assert "expired" in refusal(url, f"tables/{playing}")[1]

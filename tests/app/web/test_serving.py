@@ -15,8 +15,8 @@ from hanafuda_app.web.messages import MESSAGES
 from hanafuda_app.web.routes import make_app
 from hanafuda_app.web.security import read_origin
 from hanafuda_app.web.serving import serve
-from hanafuda_app.web.store import Store
-from hanafuda_env import HanafudaError, HanafudaNotice
+from hanafuda_app.web.store import Ending, Store
+from hanafuda_env import HanafudaError, HanafudaNotice, read_records
 from hanafuda_env.core.setup import make_setup
 from tests.app.web.support import alone, mover_of, together
 from tests.support import DATA
@@ -85,16 +85,31 @@ def test_a_database_of_format_1_opens_whole(tmp_path):
     ):
         tables = [lobby.table(one.id) for one in store.tables()]
         assert [
-            (table.summary()["names"], table.is_waiting, table._game.scores) for table in tables
+            (table.summary()["names"], table.is_waiting, table.referee.match.game.scores) for table in tables
         ] == STORED
-        assert tables[0].seat_of(TOKEN) == 0
+        assert tables[0].seating.seat_of(TOKEN) == 0
+        assert store._db.execute("PRAGMA user_version").fetchone() == (2,)
+
+
+def test_a_database_of_format_2_opens_whole(tmp_path):
+    shutil.copy(DATA / "tables-v2.sqlite", tmp_path / "tables.sqlite")
+    with (
+        contextlib.closing(Store(tmp_path)) as store,
+        contextlib.closing(Lobby(store, Catalogue(None))) as lobby,
+    ):
+        resigned, rematch, stood_in, lesson, record = store.tables()
+        assert (resigned.ending, resigned.settings.clock) == (Ending("resigned", 0, [1]), 60)
+        assert resigned.rematch == rematch.id and not rematch.started and rematch.seats == resigned.seats
+        assert [(one.seat, one.reason) for one in stood_in.stand_ins] == [(1, "resigned")]
+        assert lobby.table(lesson.id).referee.match.game.captures[0] == (22, 23, 28, 30)
+        assert lobby.table(record.id).referee.record() == next(read_records(DATA / "record-v1.jsonl"))
 
 
 def test_a_later_or_damaged_database_is_refused_and_left_alone(tmp_path):
     path = tmp_path / "tables.sqlite"
     with contextlib.closing(sqlite3.connect(path)) as later:
-        later.execute("PRAGMA user_version = 2")
-    for content, message in [(path.read_bytes(), "format version 2"), (b"no database" * 100, "Cannot open")]:
+        later.execute("PRAGMA user_version = 3")
+    for content, message in [(path.read_bytes(), "format version 3"), (b"no database" * 100, "Cannot open")]:
         path.write_bytes(content)
         with pytest.raises(HanafudaError, match=message):
             Store(tmp_path)
@@ -106,7 +121,7 @@ def test_the_manual_names_every_route_and_message(lobby, url):
     routes = [route.path.replace("{key}", "ID") for route in make_app(lobby).routes if "/api/" in route.path]
     seat = alone(url)
     names = [*MESSAGES, *seat.seated, *seat.position, *seat.position["seats"][0]]
-    assert len(routes) == 8 and [route for route in routes if f"{route}`" not in manual] == []
+    assert len(routes) == 9 and [route for route in routes if f"{route}`" not in manual] == []
     assert [name for name in names if f"`{name}`" not in manual] == []
 
 

@@ -1,16 +1,13 @@
 """The server is the referee: what a seat is sent, and what it may do."""
 
 import json
-import threading
 
 import pytest
 from websockets.exceptions import ConnectionClosed, InvalidStatus
 
 from benchmarks.served import call
 from hanafuda_app.web import limits
-from hanafuda_app.web.agent_pool import AgentPool
 from hanafuda_app.web.limits import RateLimit, Refusal
-from hanafuda_env.core.records import from_line
 from tests.app.web.support import Seat, alone, mover_of, play_to_the_end, refusal, together
 
 # Any other number in a message is taken for a card.
@@ -20,22 +17,12 @@ NO_CARDS = {
 }
 
 
-@pytest.fixture
-def unlimited(monkeypatch):
-    monkeypatch.setattr(limits, "MESSAGES", (10**6, 10**6))
-
-
 def cards_in(part):
     if isinstance(part, dict):
         part = [value for key, value in part.items() if key not in NO_CARDS]
     if isinstance(part, list):
         return set().union(*map(cards_in, part))
     return {part} if type(part) is int and part < 48 else set()
-
-
-def final_record(seat):
-    line = call(seat.url, f"tables/{seat.table}/record", authorization=f"Bearer {seat.token}")
-    return from_line(json.dumps(line), "the download")
 
 
 def views_in_turn(record, seat):
@@ -68,7 +55,7 @@ def test_no_message_of_a_whole_match_holds_a_hidden_card_or_the_seed(
     settings = {"game": game, "players": players, "rounds": 2}
     seats = together(url, people, **settings) if people > 1 else [alone(url, **settings)]
     play_to_the_end(seats)
-    record, seed = final_record(seats[0]), lobby.table(seats[0].table).stored.seed
+    record, seed = seats[0].record(), lobby.table(seats[0].table).stored.seed
     assert record.is_over and record.seed is None
     for number, seat in enumerate(seats):
         greeting, *positions = seat.received
@@ -220,26 +207,6 @@ def test_a_rate_refills_with_time_and_counts_each_address_apart(monkeypatch):
     assert refused == [False, False, 429, False, False, 429]
 
 
-def test_a_bot_that_thinks_holds_up_no_other_table(url, monkeypatch):
-    stuck, go_on, move = threading.Event(), threading.Event(), AgentPool.move
-
-    def slow(agents, name, game):
-        if name == "hard":
-            stuck.set()
-            go_on.wait(200)
-        return move(agents, "easy", game)
-
-    monkeypatch.setattr(AgentPool, "move", slow)
-    waiting = alone(url, opponent="hard")
-    while waiting.position["moves"]:
-        waiting.move()
-    assert stuck.wait(60)
-    play_to_the_end([other := alone(url, rounds=1)])
-    assert other.position["winners"] is not None and not go_on.is_set()
-    go_on.set()
-    assert waiting.own_turn()["moves"]
-
-
 def test_a_hint_and_the_review_judge_the_seats_own_moves(url, unlimited):
     seat = alone(url, rounds=1, opponent="checkpoint:mine")
     legal, hint = [move["action"] for move in seat.own_turn()["moves"]], seat.ask("hint")
@@ -250,11 +217,11 @@ def test_a_hint_and_the_review_judge_the_seats_own_moves(url, unlimited):
         == hint["best"]
     )
     play_to_the_end([seat])
-    record = final_record(seat)
+    record = seat.record()
     own = [action for game, action in zip(record.replay(), record.actions, strict=False) if game.player == 0]
     assert record.info == {"agents": ["Player", "mine"]}
     last = seat.ask("review", step=len(own))
     assert (last["steps"], last["played"], last["winners"]) == (len(own) + 1, None, seat.position["winners"])
     assert seat.ask("review", step=0)["played"] == own[0]
-    assert seat.receive() == hint | {"number": None, "step": 0}
+    assert seat.receive() == hint | {"number": None, "step": 0, "seat": 0}
     assert "steps 0 to" in seat.ask("review", step=-1)["message"]

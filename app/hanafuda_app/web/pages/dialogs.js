@@ -1,106 +1,145 @@
-// The dialogs of a match: the draw for first dealer, a round's score, the rules and advice.
+// The dialogs of a match: the draw for first dealer, a round's score, another seat's cards, and advice.
 
-import { offer, recall, remember } from "./api.js";
-import { card, cardName, illustrated, isCard, mini, pictures } from "./cards.js";
-import { $, capital, dialog, fill, isCalm, make, pause, percent } from "./dom.js";
+/** @import { Child } from "./dom.js" */
+/** @import { Account, Advice, Happenings, Layout, Position, Seat } from "./protocol.js" */
+import { card, illustrated, isCard, mini, moveName, pictures } from "./cards.js";
+import { $, capital, counted, dialog, fill, isCalm, make, pause, percent, signed } from "./dom.js";
+import { told } from "./panels.js";
+import { resultOf } from "./wording.js";
 
+/** @param {HTMLElement} place @param {number} id @param {string} name */
 async function turnOver(place, id, name) {
   const face = card(id);
   fill(place, face, make("figcaption", {}, name));
-  if (!isCalm()) await face.animate([{ transform: "rotateY(180deg)" }, { transform: "none" }], 500).finished.catch(() => {});
+  if (isCalm()) return;
+  await face.animate([{ transform: "rotateY(180deg)" }, { transform: "none" }], 500).finished.catch(() => {});
+  await pause(200);
 }
 
-// Whichever card is picked turns out to be the one that the server drew: all are equally likely.
-export async function drawForDealer({ opening: { draws, choices, lines }, seats, seat }) {
-  if (!draws.length) return;
+/**
+ * Whichever card is picked turns out to be the one that the server drew: all are equally likely.
+ * @param {Layout} position
+ */
+export async function drawForDealer({ seats, seat, opening }) {
+  if (!opening?.draws.length) return;
+  const { draws, choices, lines } = opening;
   const places = Array.from({ length: choices || draws.length }, () => make("figure", {}, card(null)));
-  const story = make("div", { "aria-live": "polite" }, choices ? "Pick a card. The earlier month deals." : "Everybody draws a card.");
-  let picked = null;
-  const picking = new Promise((resolve) => {
-    for (const [index, place] of choices ? places.entries() : []) {
-      fill(place, card(null, "button", { "aria-label": `Face-down card ${index + 1}`, onclick: () => resolve((picked ??= place)) }));
-    }
-    if (!choices) resolve();
-  });
-  const over = dialog("Who begins?", [make("div", { class: places.length > 6 ? "draws" : "draws few" }, places), story], "Deal");
-  const acting = async () => {
-    await picking;
+  const story = make(
+    "div",
+    { "aria-live": "polite" },
+    choices ? "Pick a card. The earlier month deals." : "Everybody draws a card.",
+  );
+  /** @param {HTMLElement} [picked] */
+  const reveal = async (picked) => {
     const left = places.filter((place) => place !== picked);
-    for (const place of picked ? left : []) fill(place, card(null));
-    for (const draw of picked ? draws.toSorted((a, b) => (b.seat === seat) - (a.seat === seat)) : draws) {
+    for (const place of places) fill(place, card(null));
+    $("#dialog .main").focus();
+    for (const draw of picked ? draws.toSorted((a, b) => Number(b.seat === seat) - Number(a.seat === seat)) : draws) {
       const index = picked ? Math.floor(Math.random() * left.length) : 0;
-      await turnOver(picked && draw.seat === seat ? picked : left.splice(index, 1)[0], draw.card, seats[draw.seat].name);
-      if (!isCalm()) await pause(200);
+      await turnOver(
+        picked && draw.seat === seat ? picked : left.splice(index, 1)[0],
+        draw.card,
+        seats[draw.seat].name,
+      );
     }
-    fill(story, lines.map((line) => make("p", {}, illustrated(line))));
-    if (story.isConnected) $("#dialog .main").focus();
+    fill(
+      story,
+      lines.map((line) => make("p", {}, illustrated(line))),
+    );
   };
-  acting();
+  for (const [index, place] of choices ? places.entries() : []) {
+    fill(place, card(null, "button", { "aria-label": `Face-down card ${index + 1}`, onclick: () => reveal(place) }));
+  }
+  const over = dialog(
+    "Who begins?",
+    [make("div", { class: places.length > 6 ? "draws" : "draws few" }, places), story],
+    ["Deal"],
+  );
+  if (!choices) reveal();
   await over;
 }
 
-export function resultOf({ winners, seats, sides }) {
-  if (winners.length === seats.length) return "The match is drawn";
-  return `${winners.map((seat) => seats[seat].name).join(" and ")} ${winners.length > seats.length / sides ? "tied for" : "won"} the match`;
+/** @type {(name: Child, amount: string, kind?: string) => HTMLElement} */
+const row = (name, amount, kind) =>
+  make("tr", { class: kind }, make("th", { scope: "row" }, name), make("td", { class: "number" }, amount));
+
+/** @param {Account} account */
+function sum({ name, lines, points }) {
+  const terms = lines.map(({ reason, cards, points }) =>
+    row([capital(reason), cards.length > 0 && make("div", {}, cards.map(mini))], signed(points)),
+  );
+  const total = row("This round", `${signed(points)} ${Math.abs(points) === 1 ? "point" : "points"}`, "total");
+  return make("table", { class: "sum" }, make("caption", {}, make("bdi", {}, name)), terms, total);
 }
 
-export function showScoring(position) {
-  const { cause, tallies, result } = position.scoring;
-  const row = (name, cards, points) => make("tr", {}, make("th", { scope: "row" }, name), make("td", {}, cards.map(mini)), make("td", { class: "number" }, String(points)));
-  const totals = position.seats.toSorted((a, b) => b.score - a.score).map((seat) => row(seat.name, [], seat.score));
+/**
+ * Of a round, of the match, or of both.
+ * @param {Position} position
+ * @param {Happenings} recent
+ */
+export function showEnd({ scoring, ending, seats, sides, round }, recent) {
+  const accounts = scoring?.accounts.filter(({ lines }) => lines.length).toSorted((a, b) => b.points - a.points);
+  const totals = seats
+    .toSorted((a, b) => b.score - a.score)
+    .map(({ name, score }) => row(name, counted(score, "point")));
   const content = [
-    make("p", {}, cause),
-    tallies.length > 0 && make("table", {}, tallies.map((one) => row(one.reason, one.cards, one.points))),
-    make("p", { class: "best" }, result),
-    make("table", {}, make("caption", { class: "faint" }, position.winners ? "Final scores" : "Scores so far"), totals),
+    scoring && [
+      make("p", { class: "faint last-moves" }, told(recent, pictures)),
+      make("p", {}, scoring.cause, !accounts?.length && ` ${scoring.result}`),
+      accounts?.map(sum),
+    ],
+    make("table", { class: "scores" }, make("caption", {}, ending ? "Final scores" : "Scores so far"), totals),
   ];
-  return position.winners ? dialog(resultOf(position), content) : dialog(`End of round ${position.round + 1}`, content, "Next round");
+  if (!ending) return dialog(`End of round ${round + 1}`, content, ["Next round"]);
+  return dialog(
+    resultOf(
+      ending,
+      seats.map(({ name }) => name),
+      sides,
+    ),
+    content,
+  );
 }
 
-// Another seat's cards at a size that a small table has no room for.
+/** @param {Seat} seat Its cards at a size that a small table has no room for. */
 export function showSeat({ name, score, notes, badges, hand, hidden, piles }) {
-  const shown = [{ name: `hand, with ${hidden} hidden`, cards: hand }, ...piles];
-  const rows = shown.map((pile) => [make("p", { class: "faint" }, capital(pile.name)), make("div", { class: "draws" }, pile.cards.map((id) => card(id)))]);
+  const rows = [{ name: `in hand, with ${hidden} hidden`, cards: hand }, ...piles].map((pile) => [
+    make("p", { class: "faint" }, capital(pile.name)),
+    make(
+      "div",
+      { class: "draws" },
+      pile.cards.map((id) => card(id)),
+    ),
+  ]);
   dialog(name, [make("p", {}, [`Score ${score}`, ...notes, ...badges].join(", ")), rows]);
 }
 
-export function applyLabels(shown = recall("labels", true)) {
-  remember("labels", shown);
-  document.body.classList.toggle("no-labels", !shown);
-}
-
-export function showRules({ game, rules }) {
-  const { title, primer, guide_name: guideName, presets } = offer.games[game];
-  const { guide, terms } = presets[rules];
-  const labels = make("input", { type: "checkbox", checked: recall("labels", true) && "", onchange: () => applyLabels(labels.checked) });
-  const months = offer.cards.filter(({ id }) => id % 4 === 0).map(({ id, month, plant }) =>
-    make("tr", {}, make("th", { scope: "row" }, `${month}, ${plant}`), make("td", {}, [0, 1, 2, 3].map((step) => mini(id + step)))),
-  );
-  dialog(`${title}, ${rules} rules`, [
-    make("p", {}, primer),
-    make("ul", {}, terms.map((term) => make("li", {}, term))),
-    make("label", { class: "switch" }, labels, "Month labels on the cards"),
-    make("h2", {}, capital(guideName)),
-    make("table", {}, guide.map(([name, phrase]) => make("tr", {}, make("th", { scope: "row" }, name), make("td", {}, pictures(phrase))))),
-    make("h2", {}, "The deck"),
-    make("table", {}, months),
+/** @param {Layout} position @param {Advice} advice */
+export function showAdvice({ moves }, { options, best, agent }) {
+  const rows = options
+    .toSorted((a, b) => b.chance - a.chance)
+    .map(({ action, chance, preference }) =>
+      make(
+        "tr",
+        { class: action === best && "best" },
+        make(
+          "th",
+          { scope: "row" },
+          isCard(action) ? illustrated([action]) : moves.filter((move) => move.action === action).map(moveName),
+        ),
+        make("td", { class: "number" }, percent(chance, 1)),
+        make("td", {}, make("meter", { value: preference, "aria-hidden": true })),
+        make("td", { class: "number" }, percent(preference)),
+      ),
+    );
+  const heads = [
+    make("th", {}, "Move"),
+    make("th", { class: "number" }, "You win"),
+    make("th", { colspan: 2, class: "number" }, "Preference"),
+  ];
+  const legend = `The chance of winning the match is the master's, from what you can see. The preference is how often ${agent} would make the move.`;
+  dialog("Hint", [
+    make("table", {}, make("tr", { class: "faint" }, heads), rows),
+    make("p", { class: "faint" }, legend),
   ]);
-}
-
-export const moveName = (move) => (isCard(move.action) ? cardName(move.action) : capital(move.name));
-
-export function showAdvice(position, advice) {
-  const rows = advice.options.toSorted((a, b) => b.chance - a.chance).map(({ action, chance, preference }) =>
-    make(
-      "tr",
-      { class: action === advice.best && "best" },
-      make("th", { scope: "row" }, isCard(action) ? illustrated([action]) : moveName(position.moves.find((move) => move.action === action))),
-      make("td", { class: "number" }, percent(chance, 1)),
-      make("td", {}, make("meter", { value: preference, "aria-hidden": "true" })),
-      make("td", { class: "number" }, percent(preference)),
-    ),
-  );
-  const heading = make("tr", { class: "faint" }, make("th", {}, "Move"), make("th", { class: "number" }, "You win"), make("th", { colspan: 2, class: "number" }, "Preference"));
-  const legend = `The chance of winning the match is the master's, from what you can see. The preference is how often ${advice.agent} would make the move.`;
-  dialog("Hint", [make("table", {}, heading, rows), make("p", { class: "faint" }, legend)]);
 }

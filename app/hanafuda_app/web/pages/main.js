@@ -1,45 +1,77 @@
 // The address's fragment names the table, and no fragment is the first page.
 
-import { Line, recall, rememberSeat } from "./api.js";
-import { applyLabels } from "./dialogs.js";
-import { notice } from "./dom.js";
-import { showHome } from "./home.js";
-import { Match } from "./match.js";
-import { showFarewell, showInvitation, showWaiting } from "./room.js";
+import { fetchArt } from "./cards.js";
+import { $, all, button, make, paint } from "./dom.js";
+import { enterHome, prepareHome } from "./home.js";
+import { listen } from "./input.js";
+import { drawLists } from "./lists.js";
+import { drawMatch, prepareMatch } from "./match.js";
+import { drawFarewell, drawInvitation, drawWaiting } from "./room.js";
+import { applyLabels } from "./rules.js";
+import { attempt, fetchOffer, get, Refusal } from "./server.js";
+import { change, drawWith, state } from "./state.js";
+import { seatAt } from "./storage.js";
+import { isPlaying, sit } from "./table.js";
 
-function sit(table, token) {
-  let match = null;
-  const receive = (message) => {
-    if (message.type === "closed") {
-      match?.close();
-      if (message.gone) rememberSeat(table, null);
-      return showFarewell(message.message);
-    }
-    if (message.type === "error") notice(message.message);
-    if (message.type === "seated") {
-      notice("");
-      rememberSeat(table, { names: message.names, settings: message.settings });
-      if (message.waiting) return showWaiting(message, line);
-      match ??= new Match(line, message);
-    }
-    match?.receive(message);
-  };
-  const line = new Line(table, token, receive, () => notice("The line is down. Trying again…", true));
-  return () => {
-    line.close();
-    match?.close();
-  };
+function tabTitle() {
+  const { table } = state;
+  if (table?.latest?.ending && table.isRematchOffered) return "● Rematch? – Hanafuda";
+  return table?.latest?.moves.length && isPlaying(table) ? "● Your turn – Hanafuda" : "Hanafuda";
 }
 
-let leave = null;
+function draw() {
+  const { page, table, notice } = state;
+  const match = page === "table" && table?.seated && !table.seated.waiting ? table.seated : null;
+  const shown = match ? "match" : page === "home" || page === "preparing" ? page : "room";
+  for (const main of all("main")) main.hidden = main.id !== shown;
+  if (document.title !== tabTitle()) document.title = tabTitle();
+  $("#notice").hidden = !notice;
+  paint($("#notice"), [notice?.text, !notice?.retry], () => [
+    make("span", {}, notice?.text),
+    notice?.retry && button("Try again", () => state.notice?.retry?.()),
+  ]);
+  if (page === "preparing") paint($("#preparing p"), state.words, () => state.words);
+  else if (page === "home") drawLists();
+  else if (page === "invitation") drawInvitation(state.invitation);
+  else if (page === "farewell") drawFarewell();
+  else if (table && match) drawMatch(table, match);
+  else if (table) drawWaiting(table);
+}
+
+/** @param {string} table */
+async function openInvitation(table) {
+  change(state, { page: "invitation", invitation: null });
+  const found = await get(`tables/${encodeURIComponent(table)}`).catch((error) => {
+    if (error instanceof Refusal) return error;
+    throw error;
+  });
+  if (location.hash !== `#${table}`) return;
+  if (found instanceof Refusal) change(state, { page: "farewell", words: found.message });
+  else if (found.names.length < found.settings.players) change(state, { invitation: found });
+  else change(state, { page: "farewell", words: "This table is full, and this browser has no seat at it." });
+}
+
+let leave = () => {};
+
 function route() {
-  leave?.();
-  notice("");
   const table = location.hash.slice(1);
-  const token = recall("seats", {})[table]?.token;
-  leave = !table ? showHome() : token ? sit(table, token) : void showInvitation(table);
+  const token = seatAt(table)?.token;
+  leave();
+  state.notice = null;
+  leave = !table ? enterHome() : token ? sit(table, token) : () => {};
+  if (table && !token) attempt(() => openInvitation(table));
+}
+
+async function start() {
+  await fetchOffer();
+  await fetchArt();
+  prepareHome();
+  prepareMatch();
+  addEventListener("hashchange", route);
+  route();
 }
 
 applyLabels();
-addEventListener("hashchange", route);
-route();
+listen();
+drawWith(draw);
+attempt(start);

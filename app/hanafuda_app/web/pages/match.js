@@ -1,246 +1,218 @@
-// A match at the table: positions are shown one after another, and the last one takes the player's move.
+// Drawing a match: its header, the moves on offer and the felt.
 
-import { actOut } from "./acting.js";
-import { offer, recall, rememberSeat, request } from "./api.js";
-import { illustrated, isCard, words } from "./cards.js";
-import { drawForDealer, moveName, resultOf, showAdvice, showRules, showScoring, showSeat } from "./dialogs.js";
-import { $, capital, closed, fill, make, notice, percent, showPage } from "./dom.js";
-import { layOut, lightUp } from "./felt.js";
-import { addToLog, setStatus, showProgress, toggleSide } from "./panels.js";
+/** @import { Child } from "./dom.js" */
+/** @import { Layout, Move, Position, Seated } from "./protocol.js" */
+/** @import { Table } from "./state.js" */
+import { illustrated, isCard, moveName, pictures } from "./cards.js";
+import { showAdvice, showSeat } from "./dialogs.js";
+import { $, all, box, button, capital, dialog, make, paint } from "./dom.js";
+import { layOut, lightUp, markSeats } from "./felt.js";
+import { choices } from "./input.js";
+import { drawAnnouncements, drawLog, drawProgress, drawRecent } from "./panels.js";
+import { drawReview, reviewButtons } from "./review.js";
+import { showRules } from "./rules.js";
+import { asSeat, attempt, offer, request } from "./server.js";
+import { change, state } from "./state.js";
+import { ask, canGoOnWithout, isPlaying, isSpectator, startReview, step } from "./table.js";
+import { agentName, nameTag, resultOf } from "./wording.js";
 
-let pointer = "mouse"; // or "touch", "pen" or "keyboard": whichever was used last
-addEventListener("pointerdown", (event) => (pointer = event.pointerType), true);
-addEventListener("keydown", () => (pointer = "keyboard"), true);
-addEventListener("keydown", (event) => event.repeat && event.key === "Enter" && event.preventDefault()); // it would play on
+const HURRY_SECONDS = 10;
 
-const button = (text, onclick, attributes = {}) => make("button", { onclick, ...attributes }, text);
-const choices = () => [...document.querySelectorAll("#felt button, #actions button:enabled")];
+/** @type {(table: Table) => Move[]} */
+const movesOnOffer = (table) => {
+  const isSent = ["move", "undo"].includes(table.asked?.request.type ?? "");
+  return table.isActing || isSent || table.review || !isPlaying(table) ? [] : (table.shown?.moves ?? []);
+};
 
-export class Match {
-  constructor(line, seated) {
-    Object.assign(this, { line, seated, queue: [], shown: null, advice: new Map(), wanted: null, story: [] });
-    this.stop = new AbortController();
-    const on = (target, kind, listener) => target.addEventListener(kind, listener, { signal: this.stop.signal });
-    on($("#rules"), "click", () => showRules(seated.settings));
-    on($("#hint"), "click", () => this.askForHint());
-    on($("#details"), "click", toggleSide);
-    on($("#felt"), "click", ({ target }) => {
-      const panel = target.closest(".far-seats .seat");
-      if (panel && this.shown) showSeat(this.shown.seats[panel.dataset.seat]);
-    });
-    on(window, "resize", () => this.shown && !this.isActing && this.settle());
-    on($("#match"), "keydown", (event) => this.moveFocus(event));
-    $("#hint").hidden = !seated.hints;
-    for (const part of ["#felt", "#actions", "#log", "#progress", "#status"]) fill($(part));
-    showPage("match");
+/** @param {Table} table @param {Seated} seated @param {Layout} position */
+function drawHeader(table, { hints, names, company, settings }, { title, stakes, seats }) {
+  const { latest, shown, isActing, isSideOpen, review } = table;
+  const left = latest?.clock == null ? null : Math.max(0, Math.ceil(latest.clock - (Date.now() - latest.at) / 1000));
+  const texts = stakes.map(({ text, seat }) => [seat == null ? null : seats[seat].name, text]);
+  paint($("#title"), title, () => title);
+  paint($("#stakes"), texts, () =>
+    texts.map(([name, text]) => make("span", { class: "tag loud" }, name && [nameTag(name), ": "], text)),
+  );
+  const mover = latest?.player == null ? "" : latest.player === latest.seat ? "You" : names[latest.player];
+  paint($("#clock"), [left, mover], () => left != null && [make("bdi", {}, mover), `: ${left} s`]);
+  $("#clock").classList.toggle("loud", left != null && left <= HURRY_SECONDS);
+  $("#hint").hidden = !hints || Boolean(latest?.ending);
+  $("#hint").ariaDisabled = String(isActing || !shown?.moves.length || table.asked != null);
+  $("#resign").hidden = !isPlaying(table) || company === "lesson";
+  $("#details").textContent = seats[0].progress.length ? capital(offer.games[settings.game].guide_name) : "Log";
+  $("#details").ariaExpanded = String(isSideOpen);
+  $("#match").classList.toggle("side-open", isSideOpen);
+  $("#match").classList.toggle("reviewing", review != null);
+}
+
+/** @param {Table} table @param {Seated} seated */
+function drawAbsence(table, { names, settings }) {
+  const seat = names.findIndex((_, one) => canGoOnWithout(table, one));
+  const agent = agentName(settings.opponent);
+  paint(
+    $("#absence"),
+    [seat, names, agent],
+    () =>
+      seat >= 0 && [
+        make("p", {}, make("bdi", {}, names[seat]), " is away."),
+        button(`Let ${agent} play`, () => ask({ type: "replace", seat })),
+        button("End the match", () => ask({ type: "end", seat })),
+      ],
+  );
+}
+
+/** @param {Table} table @param {Position} position @returns {Child} */
+function status(table, { ending, seats, sides, player, seat, task, moves }) {
+  const { asked, isActing, isLive, isRematchOffered } = table;
+  const previewed = moves.find(({ action }) => action === table.previewed);
+  if (asked && !isLive) return "That will be sent as soon as the line is back.";
+  if (asked?.request.type === "hint") return "The master is thinking…";
+  if (previewed) {
+    const again = state.pointer === "touch" && make("span", { class: "faint" }, " Tap it again to confirm.");
+    return [make("b", {}, moveName(previewed)), ": ", illustrated(previewed.outcome), ".", again];
   }
+  const names = seats.map(({ name }) => name);
+  if (ending) return make("b", {}, `${resultOf(ending, names, sides)}.`, isRematchOffered && " A rematch is on offer.");
+  if (isActing || player == null) return "";
+  return make("b", {}, player === seat && isPlaying(table) ? capital(task ?? "") : `${names[player]} to ${task}`);
+}
 
-  close() {
-    this.stop.abort();
-    this.queue.length = 0;
-    $("#dialog").close();
+/** @param {Table} table @param {Seated} seated */
+async function download({ id, token }, { settings }) {
+  const href = URL.createObjectURL(await request(`/api/tables/${id}/record`, asSeat(token)));
+  make("a", { href, download: `${settings.game}-match.jsonl` }).click();
+  setTimeout(() => URL.revokeObjectURL(href), 60_000);
+}
+
+/** @param {Table} table @param {Seated} seated */
+function endingButtons(table, seated) {
+  const home = make("a", { class: "button", href: "#" }, "New table");
+  if (seated.company === "lesson") return home;
+  const rematch = { class: table.isRematchOffered && "main" };
+  return [
+    button("Review", () => startReview(table, seated.seat), { class: !table.isRematchOffered && "main" }),
+    seated.company !== "record" && button("Rematch", () => ask({ type: "rematch" }), rematch),
+    button("Download", () => attempt(() => download(table, seated))),
+    home,
+  ];
+}
+
+/** @param {Table} table @param {Seated} seated @param {Position} position */
+function drawActions(table, seated, { ending, undo, number }) {
+  const actions = $("#actions");
+  if (table.review) return paint(actions, [table.id, "review"], () => reviewButtons(table));
+  if (ending && !table.isActing) {
+    return paint(actions, [table.id, "ending", table.isRematchOffered], () => endingButtons(table, seated));
   }
-
-  get isOpen() {
-    return !this.stop.signal.aborted;
-  }
-
-  receive(message) {
-    if (message.type === "seated") this.isFresh = true; // the next position tells its whole round again
-    if (message.type === "position") {
-      if (this.wanted != null) return this.review(this.wanted);
-      const isPast = message.scoring && !message.winners && message.round <= recall("seats", {})[this.seated.table]?.scored;
-      if (this.isFresh && isPast) return;
-      this.queue.push({ ...message, isFresh: this.isFresh });
-      this.isFresh = false;
-      this.playQueue();
-    } else if (message.type === "review" && message.step === this.wanted) {
-      this.showStep(message);
-    } else if (message.type === "advice") {
-      this.takeAdvice(message);
-    } else if (message.type === "error") {
-      this.isSent = false;
-      if (this.shown && !this.isActing) this.settle();
-    }
-  }
-
-  async playQueue() {
-    if (this.isActing) return;
-    this.isActing = true;
-    while (this.queue.length && this.isOpen) await this.show(this.queue.shift());
-    this.isActing = this.isSent = false;
-    if (this.isOpen) this.settle();
-  }
-
-  frame(position, anew) {
-    $("#title").textContent = position.title;
-    showProgress(position, offer.games[this.seated.settings.game].guide_name);
-    addToLog(position.lines, anew);
-    if (position.lines.length) this.story = position.lines.at(-1);
-  }
-
-  async show(position) {
-    const { table } = this.seated;
-    const isNew = this.shown?.round !== position.round;
-    this.offerActions([]);
-    $("#title").textContent = position.title;
-    if (position.opening && !position.number && !recall("seats", {})[table]?.drawn) {
-      await drawForDealer(position);
-      if (this.isOpen) rememberSeat(table, { drawn: true });
-    }
-    if (!this.isOpen) return;
-    this.frame(position, isNew || position.isFresh);
-    setStatus(illustrated(this.story));
-    const speed = this.queue.length > 12 ? 3 : 1;
-    await (position.isFresh && !isNew ? layOut(position, new Set()) : actOut(this.shown, position, speed, this.stop.signal));
-    const isKnown = position.isFresh && this.shown?.winners;
-    this.shown = position;
-    if (!position.scoring || isKnown) return;
-    await closed().then(() => this.isOpen && showScoring(position));
-    if (this.isOpen) rememberSeat(table, { scored: position.round });
-  }
-
-  offerActions(buttons) {
-    fill($("#actions"), buttons);
-    $("#hint").disabled = true;
-  }
-
-  // The position is at rest: offer what can be done in it.
-  settle() {
-    const position = this.shown;
-    if (position.type === "review") return this.settleStep();
-    const moves = this.isSent ? [] : position.moves;
-    layOut(position, new Set(moves.map((move) => move.action)));
-    if (position.winners) return this.offerEnding();
-    const buttons = moves.filter((move) => !isCard(move.action)).map((move) =>
-      button([moveName(move), make("small", {}, capital(words(move.outcome)))], () => this.play(move), { "data-action": move.action }),
-    );
-    this.offerActions(buttons);
-    $("#hint").disabled = !moves.length;
-    for (const move of moves.filter((one) => isCard(one.action))) this.arm(move);
-    this.prompt();
-    this.markChances(this.advice.get(`move ${position.number}`));
-    if (moves.length && pointer === "keyboard" && !$("#dialog").open) choices()[0].focus();
-  }
-
-  prompt() {
-    const { player, seat, seats, task, moves } = this.shown;
-    const doing = player === seat ? capital(task) : player == null ? "" : `${seats[player].name} to ${task}`;
-    const hasRoom = moves.every((move) => isCard(move.action));
-    setStatus(hasRoom && make("span", { class: "faint" }, illustrated(this.story), make("br")), make("b", {}, doing));
-    lightUp(null);
-  }
-
-  // A mouse or a key shows a card's outcome before it is played. A finger does so with its first tap.
-  arm(move) {
-    const element = $(`#felt button[data-card="${move.action}"]`);
-    const again = make("span", { class: "faint" }, make("br"), "Tap it again to confirm.");
-    const preview = () => {
-      setStatus(make("b", {}, moveName(move)), ": ", illustrated(move.outcome), pointer === "touch" && again);
-      if (this.shown.field && this.shown.pending == null) lightUp(move.action);
+  if (isSpectator(table) && !ending) {
+    const toggle = () => {
+      change(table, { isPaused: !table.isPaused });
+      if (!table.isPaused) step(table);
     };
-    element.setAttribute("aria-label", `${moveName(move)}: ${words(move.outcome)}`);
-    element.addEventListener("pointerenter", (event) => event.pointerType === "mouse" && preview());
-    element.addEventListener("pointerleave", (event) => event.pointerType === "mouse" && !this.isActing && this.prompt());
-    element.addEventListener("focus", () => pointer === "keyboard" && preview());
-    element.addEventListener("click", () => {
-      if (pointer !== "touch" || element.classList.contains("chosen")) return this.play(move);
-      $("#felt .chosen")?.classList.remove("chosen");
-      element.classList.add("chosen");
-      preview();
-    });
+    const pause = button(table.isPaused ? "Go on" : "Pause", toggle, { id: "pause" });
+    const next = button("Next move", () => step(table), { disabled: !table.isPaused });
+    return paint(actions, [table.id, table.isPaused], () => [pause, next]);
   }
+  const moves = movesOnOffer(table);
+  const others = moves.filter(({ action }) => !isCard(action));
+  const mayUndo = undo && moves.length > 0;
+  paint(actions, [others, mayUndo && number], () => [
+    others.map((move) =>
+      make("button", { "data-action": move.action }, moveName(move), make("small", {}, pictures(move.outcome))),
+    ),
+    mayUndo && button("Undo", () => ask({ type: "undo", number })),
+  ]);
+}
 
-  moveFocus(event) {
-    const step = { ArrowRight: 1, ArrowDown: 1, ArrowLeft: -1, ArrowUp: -1 }[event.key];
-    const all = choices();
-    if (!step || !all.length || event.target.id === "log") return;
-    event.preventDefault();
-    all.at((all.indexOf(document.activeElement) + step) % all.length).focus();
+/** @param {Table} table @param {Position} position */
+function drawFelt(table, position) {
+  const moves = movesOnOffer(table);
+  const hint = table.hint?.number === position.number && position.moves.length ? table.hint : null;
+  if (!table.isActing) layOut(position, { moves, advice: hint });
+  const previewed = moves.find(({ action }) => action === table.previewed && isCard(action))?.action;
+  if (!table.isActing) lightUp(position.field && position.pending == null ? previewed : null);
+  for (const one of all("#felt button")) {
+    one.classList.toggle("chosen", state.pointer === "touch" && one.dataset.card === String(previewed));
   }
+  // The card that was played had the focus. A call is never given it, where a stray Enter would make it.
+  if (moves.length && state.pointer === "keyboard" && !box.open && document.activeElement === document.body) {
+    (choices().find((one) => one.dataset.card) ?? $("#status")).focus();
+  }
+}
 
-  play({ action }) {
-    if (this.isSent || this.isActing) return;
-    this.isSent = this.line.send({ type: "move", number: this.shown.number, action });
-    if (this.isSent) this.settle();
-  }
+/** @param {Table} table @param {Seated} seated */
+export function drawMatch(table, seated) {
+  const { shown, review } = table;
+  const position = review?.step ?? shown;
+  $("#match").classList.toggle("undealt", !shown);
+  if (!shown || !position) return;
+  drawHeader(table, seated, position);
+  drawAbsence(table, seated);
+  drawActions(table, seated, shown);
+  drawProgress(position, seated);
+  drawLog(review?.step?.lines ?? table.log);
+  drawAnnouncements(table.announcements);
+  const coach = shown.coach && !(table.isActing && !shown.ending) ? shown.coach : "";
+  paint($("#coach"), coach, () => coach);
+  $("#coach").hidden = seated.company !== "lesson";
+  $("#match").classList.toggle("previewing", table.previewed != null && state.pointer === "touch");
+  if (review) return drawReview(table, review);
+  const said = make("span", {}, status(table, shown));
+  paint($("#status"), said.innerHTML, () => said);
+  drawRecent(table.recent, shown);
+  drawFelt(table, shown);
+  markSeats(table.presence, agentName(seated.settings.opponent));
+}
 
-  askForHint() {
-    const known = this.advice.get(`move ${this.shown.number}`);
-    if (known) return showAdvice(this.shown, known);
-    $("#hint").disabled = this.line.send({ type: "hint" });
-    setStatus("The master is thinking…");
-  }
+/** @param {Event} event */
+function moveUnder({ target }) {
+  const control = target instanceof Element ? target.closest("#felt button, #actions [data-action]") : null;
+  const action = control instanceof HTMLElement ? (control.dataset.card ?? control.dataset.action) : null;
+  return state.table ? movesOnOffer(state.table).find((move) => String(move.action) === action) : undefined;
+}
 
-  takeAdvice(advice) {
-    this.advice.set(advice.step == null ? `move ${advice.number}` : `step ${advice.step}`, advice);
-    if (this.isActing) return;
-    if (advice.step != null) return advice.step === this.shown.step && this.settle();
-    this.settle();
-    if (advice.number === this.shown.number && !this.isSent && this.shown.moves.length) showAdvice(this.shown, advice);
-  }
+/** @param {Event} event A mouse or a key shows a card's outcome before it is played. */
+function preview(event) {
+  const move = moveUnder(event);
+  const previewed = move && isCard(move.action) ? move.action : null;
+  if (state.table && state.table.previewed !== previewed) change(state.table, { previewed });
+}
 
-  markChances(advice) {
-    for (const { action, chance } of advice?.options ?? []) {
-      const mark = make("span", { class: action === advice.best ? "chance best" : "chance" }, percent(chance));
-      if (isCard(action)) $(`#felt [data-card="${action}"]`)?.append(mark);
-    }
-  }
+/** @param {MouseEvent} event A finger shows a card's outcome with its first tap. */
+function press(event) {
+  const [{ table }, move] = [state, moveUnder(event)];
+  const position = table?.review?.step ?? table?.shown;
+  const panel = event.target instanceof Element ? event.target.closest(".far-seats .seat") : null;
+  if (!table?.shown || !position) return;
+  if (panel instanceof HTMLElement) showSeat(position.seats[Number(panel.dataset.seat)]);
+  else if (!move) change(table, { previewed: null });
+  else if (state.pointer === "touch" && isCard(move.action) && table.previewed !== move.action) {
+    change(table, { previewed: move.action });
+  } else ask({ type: "move", number: table.shown.number, action: move.action });
+}
 
-  offerEnding() {
-    this.final = this.shown;
-    setStatus(make("b", {}, `${resultOf(this.shown)}.`));
-    this.offerActions([
-      button("Review", () => this.review(0), { class: "main" }),
-      button("Download", () => this.download().catch((error) => notice(error.message))),
-      make("a", { class: "button", href: "#" }, "New table"),
-    ]);
-  }
+/** @param {Table} table */
+async function resign({ seated }) {
+  const others = " If other people are still playing, a bot takes your seat.";
+  const warning = make("p", {}, "You give up the whole match.", (seated?.settings.players ?? 0) > 2 && others);
+  if ((await dialog("Resign?", warning, ["Play on", "Resign"])) === "Resign") ask({ type: "resign" });
+}
 
-  async download() {
-    const { table, settings } = this.seated;
-    const answer = await request(`tables/${table}/record`, { headers: { authorization: `Bearer ${this.line.token}` } });
-    const link = make("a", { href: URL.createObjectURL(await answer.blob()), download: `${settings.game}-match.jsonl` });
-    link.click();
-    setTimeout(() => URL.revokeObjectURL(link.href), 60000);
-  }
+/** @param {Table} table */
+function hint({ hint: known, shown }) {
+  if (!shown || $("#hint").ariaDisabled === "true") return;
+  if (known?.number === shown.number) showAdvice(shown, known);
+  else ask({ type: "hint" });
+}
 
-  review(step) {
-    this.wanted = step;
-    if (step != null) return this.line.send({ type: "review", step });
-    this.shown = this.final;
-    this.frame(this.final, true);
-    this.settle();
-  }
-
-  showStep(position) {
-    const isSame = this.shown.step === position.step;
-    this.shown = position;
-    if (!isSame) this.frame(position, true);
-    this.settleStep(!isSame && {});
-  }
-
-  settleStep(motion) {
-    const { step, steps, played, moves, scoring } = this.shown;
-    const advice = this.advice.get(`step ${step}`);
-    const focused = document.activeElement.closest("#actions button")?.textContent;
-    layOut(this.shown, new Set(), motion);
-    $(`#felt [data-card="${played}"]`)?.classList.add("played");
-    this.markChances(advice);
-    const named = (action) => make("b", {}, moveName(moves.find((move) => move.action === action)));
-    const chance = (action) => advice.options.find((one) => one.action === action).chance;
-    let verdict = scoring ? `${scoring.cause} ${scoring.result}` : ["You chose ", named(played), advice ? "" : "…"];
-    if (advice) {
-      const cost = 100 * (chance(advice.best) - chance(played));
-      const better = [named(advice.best), ` was ${cost.toFixed(1)} points better.`];
-      verdict = [verdict, `, with a ${percent(chance(played))} chance of winning. `, advice.forced ? "It was forced." : cost < 0.05 ? "The master agrees." : better];
-    }
-    setStatus(make("span", { class: "faint" }, `${step + 1} of ${steps}: `), verdict);
-    this.offerActions([
-      button("Back", () => this.review(step - 1), { disabled: step === 0 && "" }),
-      button("Next", () => this.review(step + 1), { class: "main", disabled: step + 1 === steps && "" }),
-      button("Done", () => this.review(null)),
-    ]);
-    if (focused) (choices().find((one) => one.textContent === focused) ?? choices()[0]).focus();
-  }
+export function prepareMatch() {
+  /** @type {(selector: string, job: (table: Table) => unknown) => void} */
+  const onClick = (selector, job) => $(selector).addEventListener("click", () => state.table && job(state.table));
+  onClick("#rules", ({ seated }) => seated && showRules(seated.settings, seated.rulebook));
+  onClick("#details", (table) => change(table, { isSideOpen: !table.isSideOpen }));
+  onClick("#hint", hint);
+  onClick("#resign", resign);
+  $("#match").addEventListener("click", press);
+  $("#match").addEventListener("pointerover", (event) => event.pointerType === "mouse" && preview(event));
+  $("#match").addEventListener("focusin", (event) => state.pointer === "keyboard" && preview(event));
 }

@@ -1,88 +1,72 @@
-// The server, and what this browser remembers.
+// Requests to the server, and what it offers.
 
-import { $, pause, showPage } from "./dom.js";
+/** @import { Offer } from "./protocol.js" */
+import { pause } from "./dom.js";
+import { change, clearNotice, notify, state } from "./state.js";
 
+const PATIENCE_MS = 10_000;
+
+export class Unreachable extends Error {
+  message = "The server cannot be reached.";
+}
+
+export class Refusal extends Error {
+  /** @param {string} message @param {number} status */
+  constructor(message, status) {
+    super(message);
+    this.status = status;
+  }
+}
+
+/**
+ * The answer's body.
+ * @param {string} path
+ * @param {RequestInit} options
+ */
 export async function request(path, options = {}) {
-  const answer = await fetch(`/api/${path}`, options).catch(() => {
-    throw new Error("The server cannot be reached.");
-  });
-  if (answer.ok) return answer;
-  throw new Error((await answer.json().catch(() => ({}))).message ?? `The server answered ${answer.status}.`);
+  const lost = () => Promise.reject(new Unreachable());
+  const answer = await fetch(path, { signal: AbortSignal.timeout(PATIENCE_MS), ...options }).catch(lost);
+  const body = await answer.blob().catch(lost);
+  if (answer.ok) return body;
+  if (body.type !== "application/json") return lost(); // a proxy's page
+  throw new Refusal(JSON.parse(await body.text()).message, answer.status);
 }
 
-export const get = async (path) => (await request(path)).json();
-export const post = async (path, body) => (await request(path, { method: "POST", body: JSON.stringify(body) })).json();
+/** @type {(path: string, options?: RequestInit) => Promise<any>} */
+export const get = async (path, options) => JSON.parse(await (await request(`/api/${path}`, options)).text());
 
-// A server's first start compiles the games, which takes a while.
-for (let status; (status = await get("status")).preparing; await pause(500)) {
-  $("#preparing p").textContent = `Preparing ${status.preparing}, game ${status.done + 1} of ${status.games}…`;
-  showPage("preparing");
-}
+/** @type {(path: string, body: object) => Promise<any>} */
+export const post = (path, body) => get(path, { method: "POST", body: JSON.stringify(body) });
 
-export const offer = await get("offer");
+/** @param {string} token */
+export const asSeat = (token) => ({ headers: { authorization: `Bearer ${token}` } });
 
-const unsaved = new Map(); // a browser may refuse to store anything
-
-export function recall(key, otherwise) {
+/**
+ * Run a job that needs the server. If that cannot be reached, the notice offers to run it again.
+ * @param {() => Promise<unknown>} job
+ */
+export async function attempt(job) {
+  const address = location.hash;
+  clearNotice("attempt");
   try {
-    return JSON.parse(localStorage.getItem(`hanafuda.${key}`)) ?? unsaved.get(key) ?? otherwise;
-  } catch {
-    return unsaved.get(key) ?? otherwise;
+    await job();
+  } catch (error) {
+    if (!(error instanceof Unreachable || error instanceof Refusal)) throw error;
+    if (location.hash !== address) return;
+    notify(error.message, { topic: "attempt", retry: error instanceof Unreachable ? () => attempt(job) : undefined });
   }
 }
 
-export function remember(key, value) {
-  try {
-    localStorage.setItem(`hanafuda.${key}`, JSON.stringify(value));
-  } catch {
-    unsaved.set(key, value);
+/** @type {Offer} */
+export const offer = { cards: [], games: {}, agents: [], about_agents: {}, checkpoints: [] };
+
+/** A server's first start compiles the games, which takes a while. */
+export async function fetchOffer() {
+  for (let status = await get("status"); status.preparing; status = await get("status")) {
+    change(state, {
+      words: `Preparing ${status.preparing}, game ${status.done + 1} of ${status.games}. A first start takes about a minute.`,
+    });
+    await pause(500);
   }
-}
-
-export function rememberSeat(table, changes) {
-  const { [table]: seat, ...others } = recall("seats", {});
-  remember("seats", changes ? { ...others, [table]: { ...seat, ...changes } } : others);
-}
-
-export function describe({ game, rules, players, rounds }) {
-  return `${offer.games[game].title}, ${rules}, ${players} players, ${rounds} round${rounds === 1 ? "" : "s"}`;
-}
-
-export const agentName = (name) => name.replace(/^checkpoint:/, "");
-
-// A seat's socket, which connects again until it is closed from here or for good.
-export class Line {
-  constructor(table, token, onMessage, onDrop) {
-    Object.assign(this, { table, token, onMessage, onDrop, wait: 250 });
-    this.connect();
-  }
-
-  connect() {
-    const address = `${location.origin.replace("http", "ws")}/api/tables/${encodeURIComponent(this.table)}/socket`;
-    this.socket = new WebSocket(address);
-    this.socket.onopen = () => this.send({ type: "sit", token: this.token });
-    this.socket.onmessage = (event) => {
-      this.wait = 250;
-      this.onMessage(JSON.parse(event.data));
-    };
-    this.socket.onclose = (event) => {
-      if (event.code === 4000) return;
-      this.onDrop();
-      this.timer = setTimeout(() => this.connect(), this.wait);
-      this.wait = Math.min(2 * this.wait, 3000);
-    };
-  }
-
-  send(message) {
-    const isOpen = this.socket.readyState === WebSocket.OPEN;
-    if (isOpen) this.socket.send(JSON.stringify(message));
-    return isOpen;
-  }
-
-  close() {
-    clearTimeout(this.timer);
-    this.socket.onclose = this.socket.onmessage = null;
-    if (this.socket.readyState === WebSocket.CONNECTING) this.socket.onopen = () => this.socket.close();
-    else this.socket.close();
-  }
+  Object.assign(offer, await get("offer"));
 }
