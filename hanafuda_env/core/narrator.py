@@ -99,6 +99,7 @@ class Narrator(ABC):
 
     primer: str  # the game in a few sentences, for a table's help
     guide_name = "yaku"  # what `guide` lists, and the word that asks for it
+    unit = ""  # after a yaku's worth, if that is not in points
 
     @abstractmethod
     def task(self, view: Any) -> str:

@@ -16,9 +16,14 @@ class Words(BaseModel):
     def in_english(self, yaku: str) -> str:
         return self.english.get(yaku, yaku.replace("-", " "))
 
-    def translated(self, text: str) -> str:
-        """With the English name for each yaku that stands before its points, as in "made hanami 5"."""
-        return re.sub(r"(?<= )[a-z-]+(?= \d)", lambda word: self.english.get(word[0], word[0]), text)
+    def spelt_out(self, text: str, unit: str) -> str:
+        """A narrator's "made hanami 5" as "made flower viewing for 5 points", or for so many of `unit`."""
+
+        def one(yaku: re.Match[str]) -> str:
+            return f"{self.in_english(yaku[1])} for {yaku[2]}{unit or ' point' + 's' * (yaku[2] != '1')}"
+
+        parts = re.fullmatch(r"(.*\b(?:made|makes|was left with) )([a-z-]+ \d.*)", text)
+        return parts[1] + re.sub(rf"([a-z-]+) (\d+)(?:{unit})?", one, parts[2]) if parts else text
 
 
 def read_words(folder: Path) -> Words:

@@ -24,8 +24,8 @@ _STEPS = (
     (card("cuckoo"), ""),
     (
         card("chrysanthemum plain 1"),
-        "After each play the stock's top card is turned, and it captures too. Your captures now lie above "
-        "your hand. Next, play your September card.",
+        "After each play the stock's top card is turned, and it captures too. Your captures lie above "
+        "your hand, sorted by kind: lights, animals, ribbons and plains. Next, play your September card.",
     ),
     (
         card("sake cup"),
@@ -55,7 +55,8 @@ _STEPS = (
     ),
 )
 _CLOSING = (
-    "That was one round; a match has six. Rules pictures every yaku, and in a match Hint rates your moves."
+    "Well played! A real match has several such rounds. The Rules button shows every yaku, and during a "
+    "match the Hint button rates your moves."
 )
 
 

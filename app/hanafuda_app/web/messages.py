@@ -143,8 +143,8 @@ def _opening(view: View, names: Sequence[str]) -> Json:
 
 
 def _in_english(view: View, phrase: Phrase) -> Phrase:
-    words = narrator_of(view).words
-    return tuple(words.translated(part) if isinstance(part, str) else part for part in phrase)
+    words, unit = narrator_of(view).words, narrator_of(view).unit
+    return tuple(words.spelt_out(part, unit) if isinstance(part, str) else part for part in phrase)
 
 
 def _scoring(view: View, names: Sequence[str]) -> Json:

@@ -158,7 +158,6 @@ class FishingNarrator(Narrator):
 
     tasks: Mapping[str, str]  # by the game's own phases
     endings: Mapping[str, str]  # by an `end` event's name: a sentence, with {} for its seat
-    unit = ""  # after a yaku's points
     tallied: tuple[str, ...] = ("held", "tally")  # the kinds of event that are a line of the settlement
 
     @abstractmethod

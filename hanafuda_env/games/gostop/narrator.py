@@ -60,6 +60,33 @@ def _shares(view: GoStopView) -> dict[int, list[Event]]:
     return {loser: [event for event in steps if event.seat == loser] for loser in losers}
 
 
+def _within(name: str) -> str:
+    return "you" if name == "You" else name
+
+
+def _step(reason: str, before: int, after: int) -> Tally:
+    return Tally(f"{reason} ({before} becomes {after})", after - before)
+
+
+def _goes(view: GoStopView, seat: int) -> str:
+    goes = view.goes[seat]
+    return "1 go" if goes == 1 else f"{goes} goes" + ", of which each from the third doubles" * (goes > 2)
+
+
+def _is_saved_by_cup(view: GoStopView, loser: int, steps: Sequence[Event]) -> bool:
+    """Whether it would owe pi-bak if its sake cup were an animal."""
+    cards = to_bits(view.captures[loser])
+    junk = (cards & g.PLAINS).bit_count() + (cards & g.DOUBLES).bit_count()
+    return (
+        g.CUP in view.captures[loser]
+        and int(not _rules(view).pibak_at_zero)
+        <= junk
+        <= view.setup.compiled_rules["pibak_limit"][0, view.players]
+        and any((event.kind, event.name) == ("held", "junk") for event in view.history)
+        and all(step.name != "pi-bak" for step in steps)
+    )
+
+
 def _go_terms(rules: GoStopRules) -> str:
     if rules.third_go_drops_points:
         return (
@@ -104,14 +131,13 @@ class GoStopNarrator(FishingNarrator):
 
     def terms(self, view: GoStopView) -> list[str]:
         rules, threshold = _rules(view), _by_players(view, "threshold")
-        for_both = {"both": ", or for both", "double": "", "double and both": ", and for both"}
         return [
             PICKING,
-            f"You may stop with a card score of {threshold}. Each loser then pays you that score, raised as "
-            "below.",
+            f"You may stop with a card score of at least {threshold}. Each loser then pays you that score, "
+            "raised as below.",
             "Ppeok: if the turned card is of the month of the pair that you just made, all three stay as a "
             f"stack. A ppeok on your first turn collects {threshold} from each opponent at once. A third "
-            "ppeok wins the round, for as much.",
+            f"ppeok in a round wins it, for {threshold} from each.",
             "You steal a junk from each opponent for a bomb, a stack (two for your own), a sweep of the "
             "field, a jjok (turning the mate of the card you laid) and a ttadak (a whole month with both "
             "cards). The round's last turn steals nothing.",
@@ -119,10 +145,13 @@ class GoStopNarrator(FishingNarrator):
             "bomb. Each doubles your win.",
             f"{_go_terms(_rules(view))} To stop after a go, your score must rise.",
             "Seven animals double the win (meong-tta).",
-            f"If the winner has {g.JUNK_FROM} junk, a loser with {int(not rules.pibak_at_zero)} to "
-            f"{_by_players(view, 'pibak_limit')} pays double (pi-bak). So does a loser with no light against "
-            "three (gwang-bak).",
-            f"A loser who called go pays double{for_both[rules.gobak_of_three]} (go-bak).",
+            f"Pi-bak: if the winner has {g.JUNK_FROM} junk or more, a loser with "
+            f"{int(not rules.pibak_at_zero)} to {_by_players(view, 'pibak_limit')} junk pays double.",
+            "Gwang-bak: if the winner has three lights or more, a loser with none pays double.",
+            "Go-bak: a loser who called go pays double. With three players, that loser pays "
+            f"{_GOBAK_OF_THREE[rules.gobak_of_three]}{' instead' * (rules.gobak_of_three == 'both')}.",
+            "The sake cup is an animal or two junk, whichever is better for its holder. So it can save a "
+            "loser from pi-bak.",
             f"Four of a month in a dealt hand win {_by_players(view, 'chongtong_points')} from each opponent "
             "at once (chongtong).",
             "If the stock runs out and nobody has stopped, nobody pays (nagari). That doubles the next win, "
@@ -229,9 +258,11 @@ class GoStopNarrator(FishingNarrator):
         won += [Tally("the same from the other loser", amount)] * (view.players - 2) * bool(amount)
         for loser, steps in shares.items():
             won += [
-                Tally(f"{names[loser]}, {_REASONS[str(now.name)]}", now.points - before.points)
+                _step(f"from {_within(names[loser])}, {_REASONS[str(now.name)]}", before.points, now.points)
                 for before, now in pairwise(steps)
             ]
+            if _is_saved_by_cup(view, loser, steps):
+                won.append(Tally(f"from {_within(names[loser])}, no pi-bak: the sake cup counts as junk", 0))
         lines = {seat: [Tally("paid to the winner", -share)] * bool(share) for seat, share in owed.items()}
         lines[winner] = won
         for event in view.history:
@@ -244,8 +275,8 @@ class GoStopNarrator(FishingNarrator):
                     next((s for s in owed if s != event.seat), winner),
                     event.points - owed[event.seat],
                 )
-                how = "pays double" if other == winner else "pays for both losers"
-                reason = f"{names[event.seat]}, go-bak: who called go and lost {how}"
+                how = "paid double" if other == winner else "paid for both losers"
+                reason = f"go-bak: {_within(names[event.seat])} called go and lost, and so {how}"
                 lines[event.seat].append(Tally(reason, -more))
                 lines[other].append(Tally(reason, more))
         return (Account(name, tuple(lines[seat])) for seat, name in enumerate(names))
@@ -255,11 +286,14 @@ class GoStopNarrator(FishingNarrator):
         lines, amount = [], 0
         for event in view.history:
             if event.kind == "held":
-                lines.append(Tally(self.titled(str(event.name)), event.points, event.cards))
+                junk = f", which counts {event.points + g.JUNK_FROM - 1}" * (event.name == "junk")
+                lines.append(Tally(self.titled(str(event.name)) + junk, event.points, event.cards))
             elif event.kind == "tally" and event.seat == winner:
-                if event.name != "card score":
-                    reason = "a win without a stop" if event.name == "flat win" else _REASONS[str(event.name)]
-                    lines.append(Tally(reason, event.points - amount, event.cards))
+                if event.name == "flat win":
+                    lines.append(Tally("a win without a stop", event.points, event.cards))
+                elif event.name != "card score":
+                    reason = _goes(view, winner) if event.name == "goes" else _REASONS[str(event.name)]
+                    lines.append(_step(reason, amount, event.points))
                 amount = event.points
         return lines, amount
 

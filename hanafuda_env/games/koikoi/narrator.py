@@ -73,7 +73,7 @@ def _koikoi_outcome(view: KoiKoiView, names: Sequence[str]) -> Phrase:
     doubled = "double points" if _rules(view).double_after_koikoi else f"{least(other)} or more"
     return (
         f"play on for up to {counted(len(view.hand), 'turn')}: raise your yaku to score {least(view.seat)} "
-        f"or more. You score nothing if {names[other]} stops first, for {doubled}",
+        f"or more. If {names[other]} stops first, you score nothing and they score {doubled}",
     )
 
 
@@ -195,6 +195,8 @@ class KoiKoiNarrator(Narrator):
             f"If {no_winner}, nobody scores.": not rules.exhausted_points,
             f"Each starts with {rules.start_score} points, and the loser pays the winner.": rules.loser_pays,
             "The match ends early when a player has no points left.": rules.end_at_zero,
+            "Each draws a card for the first deal. The earlier month deals; within a month a light beats an "
+            "animal, a ribbon and a plain, in that order.": rules.first_dealer == "cards",
             "Whoever scores deals the next round.": True,
         }
         return [sentence for sentence, holds in sentences.items() if holds]

@@ -206,7 +206,7 @@ def test_a_near_tie_gets_no_verdict(browser, url, monkeypatch):
         ann.open_table(rounds=1)
         ann.play_to_the_end()
         ann.press("Review")
-        expect(ann.page.locator("#status")).to_have_text(re.compile(r"50% chance of winning\. $"))
+        expect(ann.page.locator("#status")).to_have_text(re.compile(r"chance of winning of 50%\. $"))
 
 
 def test_two_agents_are_watched_and_can_be_paused(browser, url, lobby):

@@ -23,7 +23,7 @@ def test_the_lesson_has_a_capture_a_pick_a_call_a_discard_and_a_doubled_stop(url
         seat.move()
     starts = (
         "takes 28",
-        "takes 32 (makes moon viewing 5) or 35",
+        "takes 32 (makes moon viewing for 5 points) or 35",
         "goes with",
         "play on",
         "stays",

@@ -54,3 +54,25 @@ def test_koikoi_announces_yaku_and_calls_and_no_plain_capture():
     ]
     assert {start.split()[1] for is_special, start in told if is_special} == {"made", "called"}
     assert not {"made", "called"} & {start.split()[1] for is_special, start in told if not is_special}
+
+
+def test_gostop_says_so_when_the_sake_cup_saves_a_loser_from_pibak():
+    saved = [
+        (view, account)
+        for view, _ in round_ends({"game": "gostop"}, 150)
+        for account in narrator_of(view).accounts(view, "AB")
+        if any("no pi-bak" in line.reason for line in account.lines)
+    ]
+    assert saved
+    for view, account in saved:
+        assert hanafuda_env.card("sake cup") in view.captures[account.name == "A"]
+        assert any(line.reason.startswith("junk, which counts 1") for line in account.lines)
+
+
+def test_a_yakus_name_and_worth_are_spelt_out_for_a_beginner():
+    words = narrator_of(Game(seed=0)).words
+    assert words.spelt_out("Ann made kasu 1 and hanami 5.", "") == (
+        "Ann made plains for 1 point and flower viewing for 5 points."
+    )
+    assert words.spelt_out("kasu 1 made blue-ribbons 7 kan.", " kan") == "kasu 1 made blue ribbons for 7 kan."
+    assert words.spelt_out("score 5 points", "") == "score 5 points"

@@ -81,7 +81,7 @@ export function showEnd({ scoring, ending, seats, sides, round }, recent) {
   const accounts = scoring?.accounts.filter(({ lines }) => lines.length).toSorted((a, b) => b.points - a.points);
   const totals = seats
     .toSorted((a, b) => b.score - a.score)
-    .map(({ name, score }) => row(name, counted(score, "point")));
+    .map(({ name, score }) => row(name, counted(score, "point").replace("-", "−")));
   const content = [
     scoring && [
       make("p", { class: "faint last-moves" }, told(recent, pictures)),
@@ -137,7 +137,7 @@ export function showAdvice({ moves }, { options, best, agent }) {
     make("th", { class: "number" }, "You win"),
     make("th", { colspan: 2, class: "number" }, "Preference"),
   ];
-  const legend = `The chance of winning the match is the master's, from what you can see. The preference is how often ${agent} would make the move.`;
+  const legend = `The move in gold is the best, judged by master, the strongest bot, from what you can see. Moves within a point of it are about as good. The preference is a second opinion: how often ${agent}, which does not look ahead, would make the move.`;
   dialog("Hint", [
     make("table", {}, make("tr", { class: "faint" }, heads), rows),
     make("p", { class: "faint" }, legend),

@@ -35,7 +35,7 @@ function plate({ seats, stakes }, number) {
     near
       .sort((a, b) => b.points - a.points)
       .map(({ name, points, have, need }) =>
-        tag(`${inEnglish(name)} ${points || `${have}/${need}`}`, points ? "spare made" : "spare"),
+        tag(`${inEnglish(name)} ${points ? `${points} pt` : `${have}/${need}`}`, points ? "spare made" : "spare"),
       ),
   );
 }

@@ -51,7 +51,7 @@ function offerSettings(wanted = {}) {
   setOptions(own("opponent"), agents, wanted.opponent);
   setOptions(select("#watch", "watched"), agents);
   const opponent = own("opponent").value;
-  fill($("#primer"), game.primer);
+  fill($("#primer"), game.primer, " How to play explains these words.");
   fill($("#about-rules"), make("b", {}, `${own("rules").value}: `), preset.about);
   fill($("#about-opponent"), make("b", {}, `${agentName(opponent)}: `), aboutAgent(opponent));
 }

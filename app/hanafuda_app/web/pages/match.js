@@ -86,7 +86,7 @@ async function download({ id, token }, { settings }) {
 
 /** @param {Table} table @param {Seated} seated */
 function endingButtons(table, seated) {
-  const home = make("a", { class: "button", href: "#" }, "New table");
+  const home = make("a", { class: "button", href: "#" }, seated.company === "lesson" ? "Play a match" : "New table");
   if (seated.company === "lesson") return home;
   const rematch = { class: table.isRematchOffered && "main" };
   return [

@@ -55,6 +55,7 @@ export function drawLog(lines) {
   const log = $("#log");
   const entries = () => lines.map((line) => make("p", {}, illustrated(line)));
   if (paint(log, [lines, log.offsetParent == null], entries)) log.scrollTop = log.scrollHeight;
+  if (!lines.some((line) => spoken.includes(line))) fill($("#spoken"));
   const news = lines.filter((line) => !spoken.includes(line)).slice(-12);
   spoken = lines;
   $("#spoken").append(...news.map((line) => make("p", {}, words(line))));

@@ -80,7 +80,7 @@ function verdict({ played, moves, scoring, seats, seat }, advice) {
   const cost = costOf(advice, played);
   const better = cost >= NOISE && [named(advice.best), ` was ${cost.toFixed(1)} percentage points better.`];
   const remark = advice.forced ? "It was forced." : cost ? better : "The master agrees.";
-  return [chose, `, with a ${percent(chanceOf(advice, played))} chance of winning. `, remark];
+  return [chose, `, for a chance of winning of ${percent(chanceOf(advice, played))}. `, remark];
 }
 
 /** @param {Review} review @returns {Child} */
@@ -91,8 +91,8 @@ function luckInWords({ luck }) {
   const points = (parts) => Math.round(100 * parts.reduce((sum, part) => sum + part, 0));
   const [deals, draws, result] = [points(luck.deals), points(luck.draws), points([luck.result])];
   return [
-    `The cards were worth ${signed(deals + draws)} percentage points: the deals ${signed(deals)}, and the cards drawn later ${signed(draws)}. `,
-    `A win counts 100 and a loss 0, so without luck the result of ${result} is ${result - deals - draws}.`,
+    `The cards were worth ${signed(deals + draws)} percentage points of the chance of winning: the deals ${signed(deals)}, and the cards drawn later ${signed(draws)}. `,
+    `With even luck, this play would win roughly ${Math.min(100, Math.max(0, result - deals - draws))}% of the time. One match says little, though.`,
   ];
 }
 
@@ -116,7 +116,7 @@ function summary(table, review) {
     make(
       "p",
       {},
-      `${errors.length} of ${counted(choices.length, "choice")} cost ${NOISE} percentage points of the chance of winning, or more. Together they cost ${lost}.`,
+      `Of ${counted(choices.length, "move")} that had an alternative, ${errors.length} lowered the chance of winning by ${NOISE} percentage points or more, and by ${lost} in all.${errors.length ? " The costliest:" : ""}`,
       review.luck === undefined && " The master is still judging…",
     ),
     make(

@@ -113,6 +113,7 @@ async function show(table, position) {
   }
   const isSameRound = before?.round === position.round;
   const log = [...(isSameRound && !position.recent ? table.log : []), ...position.lines];
+  if (!isSameRound) table.announcements = [];
   change(table, { log, recent: recentAt(table, position), shown: position });
   if (!(position.recent && isSameRound)) await actOut(before, position, table.queue.length > 12 ? 3 : 1, isHere);
   await announce(table, position);
