@@ -30,7 +30,7 @@ def label(name: str, width: int) -> str:
     if len(text) > LONGEST_LABEL:
         text = f"{text[: LONGEST_LABEL // 2 - 1]}…{text[-LONGEST_LABEL // 2 :]}"
     lines = [""]
-    for word in re.split(r"(?<=[,/:= ])", text):
+    for word in re.split(r"(?<=[/:= ])|(?<=,)(?!\d)", text):
         if len(lines[-1] + word.rstrip()) > width:
             lines.append("")
         lines[-1] += word
