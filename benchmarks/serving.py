@@ -105,7 +105,8 @@ async def moves_beside_hints(url: str) -> tuple[list[float], int]:
         nonlocal hints
         while True:
             await line.send(json.dumps({"type": "hint"}))
-            hints += json.loads(await line.recv())["type"] == "advice"
+            answer = json.loads(await line.recv())
+            hints += answer["type"] == "advice"
 
     (line, position), *others = [await seated() for _ in range(1 + HINTS)]
     asking = [asyncio.create_task(keep_asking(other)) for other, _ in others]

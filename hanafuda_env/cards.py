@@ -1,6 +1,7 @@
 """The 48 cards: their names and kinds, and the ways in which users name them."""
 
 import difflib
+import functools
 import re
 import tomllib
 import unicodedata
@@ -161,6 +162,7 @@ def to_bits(ids: Iterable[int]) -> int:
     return sum(1 << number for number in set(ids))
 
 
+@functools.lru_cache(maxsize=4096)
 def from_bits(bits: int) -> tuple[int, ...]:
     ids = []
     while bits:

@@ -147,11 +147,12 @@ def _checked(rules: Rules) -> Rules:
 
 
 @functools.lru_cache(maxsize=128)
-def _compile(spec: GameSpec, rules: Rules) -> tuple[NDArray[np.void], Mapping[str, Sequence[str]]]:
+def _compile(spec: GameSpec, rules: Rules) -> tuple[Rules, NDArray[np.void], Mapping[str, Sequence[str]]]:
+    """Equal rules come back as one object, which other caches then find without comparing every yaku."""
     checked = _checked(rules)
     compiled_rules = spec.compile_rules(checked)
     compiled_rules.flags.writeable = False
-    return compiled_rules, spec.event_names(checked)
+    return checked, compiled_rules, spec.event_names(checked)
 
 
 def player_counts(spec: GameSpec, rules: Rules) -> tuple[int, ...]:
@@ -167,7 +168,7 @@ def make_setup(
     found = find_rules(spec, rules)
     if any(isinstance(value, list | dict | set) for value in vars(found).values()):  # no key for the cache
         found = _checked(found)
-    compiled_rules, event_names = _compile(spec, found)
+    found, compiled_rules, event_names = _compile(spec, found)
     allowed = player_counts(spec, found)
     seats = allowed[0] if players is None else as_integer(players)
     if seats is None or seats not in allowed:

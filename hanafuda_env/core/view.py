@@ -1,5 +1,6 @@
 """A seat's view: a snapshot of what it may know, and nothing else."""
 
+import functools
 from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, Any
 
@@ -124,7 +125,7 @@ class View(Position):
         seen = sum(sum(self.read_by_seat(zone)) for zone in zones) + self.read_field("field")
         return from_bits(to_bits(self._setup.cards) & ~seen & ~to_bits((*pending, *self.buried)))
 
-    @property
+    @functools.cached_property
     def history(self) -> tuple[events.Event, ...]:
         """This round's events as this seat saw them."""
         return self._setup.read_events(self._events)

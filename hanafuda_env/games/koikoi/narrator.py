@@ -1,9 +1,11 @@
 """Koi-Koi in words. What happened or would happen comes from the engine."""
 
+import functools
 from collections.abc import Iterator, Sequence
 from itertools import pairwise, takewhile
+from typing import NamedTuple
 
-from hanafuda_env.cards import DECK
+from hanafuda_env.cards import DECK, to_bits
 from hanafuda_env.core.events import Event
 from hanafuda_env.core.narrator import (
     Account,
@@ -115,12 +117,29 @@ def _yaku_tallies(view: KoiKoiView, end: Event) -> Iterator[Tally]:
             yield Tally(_bonus_reason(view, event), event.points)
 
 
-def _progress(yaku: KoiKoiYaku, own: set[int], lost: set[int], points: int) -> Progress:
-    required, others = set(yaku.required), set(yaku.cards) - set(yaku.required)
-    have = len(own & required) + min(len(own & others), max(0, yaku.needed - len(required)))
-    within_reach = len(set(yaku.cards) - lost - set(yaku.unless)) >= yaku.needed and not required & lost
-    possible = within_reach and not own & set(yaku.unless)
-    return Progress(yaku.name, have, max(yaku.needed, len(required)), possible, points)
+class _Goal(NamedTuple):
+    """A yaku, with its sets of cards as integers."""
+
+    name: str
+    needed: int
+    cards: int
+    required: int
+    unless: int
+
+    def progress(self, own: int, lost: int, points: int) -> Progress:
+        name, needed, cards, required, unless = self
+        of_others = min((own & cards & ~required).bit_count(), max(0, needed - required.bit_count()))
+        within_reach = (cards & ~lost & ~unless).bit_count() >= needed and not required & lost
+        have, possible = (own & required).bit_count() + of_others, within_reach and not own & unless
+        return Progress(name, have, max(needed, required.bit_count()), possible, points)
+
+
+@functools.lru_cache(maxsize=256)
+def _goals(rules: KoiKoiRules, month: int) -> tuple[_Goal, ...]:
+    return tuple(
+        _Goal(yaku.name, yaku.needed, *map(to_bits, (yaku.cards, yaku.required, yaku.unless)))
+        for yaku in rules.yaku_in_play(month)
+    )
 
 
 def _recipe(yaku: KoiKoiYaku) -> Iterator[str | int]:
@@ -213,12 +232,14 @@ class KoiKoiNarrator(Narrator):
             yield Stake(f"field lights x{view.multiplier}")
 
     def yaku(self, view: KoiKoiView, seat: int) -> dict[str, int]:
-        return view.yaku[seat]
+        return view.yaku_of(seat)
 
     def progress(self, view: KoiKoiView, seat: int) -> tuple[Progress, ...]:
-        own, lost, held = set(view.captures[seat]), set(view.captures[1 - seat]), view.yaku[seat]
-        in_play = _rules(view).yaku_in_play(view.round)
-        return tuple(_progress(yaku, own, lost, held.get(yaku.name, 0)) for yaku in in_play)
+        captures, held = view.read_by_seat("captures"), view.yaku_of(seat)
+        goals = _goals(_rules(view), view.round % MONTHS)
+        return tuple(
+            goal.progress(captures[seat], captures[1 - seat], held.get(goal.name, 0)) for goal in goals
+        )
 
     def guide(self, view: KoiKoiView) -> Iterator[tuple[str, Phrase]]:
         return ((yaku.name, tuple(_recipe(yaku))) for yaku in _rules(view).yaku_in_play(view.round))

@@ -1,5 +1,6 @@
 """What a Koi-Koi view has beyond every game's."""
 
+from hanafuda_env.cards import from_bits
 from hanafuda_env.core.position import Position
 from hanafuda_env.core.view import View
 
@@ -28,8 +29,10 @@ class KoiKoiView(View):
     @property
     def yaku(self) -> tuple[dict[str, int], ...]:
         """Each seat's yaku, with their points."""
-        setup = self.setup
-        return tuple(
-            setup.spec.yaku(setup.rules, setup.compiled_rules, cards, calls=calls, round=self.round)
-            for cards, calls in zip(self.captures, self.calls, strict=True)
+        return tuple(map(self.yaku_of, range(self.players)))
+
+    def yaku_of(self, seat: int) -> dict[str, int]:
+        setup, cards = self.setup, from_bits(self.read_by_seat("captures")[seat])
+        return setup.spec.yaku(
+            setup.rules, setup.compiled_rules, cards, calls=self.calls[seat], round=self.round
         )
