@@ -1,5 +1,6 @@
 """Events: what happened in a match, as narrators and agents read it."""
 
+import functools
 import struct
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -33,10 +34,15 @@ def chance_outcomes(rows: bytes) -> list[int]:
     return [points for kind, _, _, points, _, _ in ROW.iter_unpack(rows) if kind == CHANCE]
 
 
+@functools.lru_cache(maxsize=16_384)  # each position of a round repeats the events of the one before
+def _event(kind: str, seat: int, cards: int, points: int, name: str | None) -> Event:
+    return Event(kind, seat, from_bits(cards), points, name)
+
+
 def decode(rows: bytes, kinds: Sequence[str], event_names: Mapping[str, Sequence[str]]) -> tuple[Event, ...]:
     events = []
     for number, seat, cards, points, name, _ in ROW.iter_unpack(rows):
         kind = kinds[number - 1]
         names = event_names.get(kind)
-        events.append(Event(kind, seat, from_bits(cards), points, names[name] if names else None))
+        events.append(_event(kind, seat, cards, points, names[name] if names else None))
     return tuple(events)

@@ -57,6 +57,10 @@ class Rules(Schema):
     def __setstate__(self, state: dict[Any, Any]) -> None:
         super().__setstate__(state | {"__dict__": self._defaults() | state["__dict__"]})
 
+    def __hash__(self) -> int:
+        """Without the yaku, which would take most of the time of every lookup in a cache."""
+        return hash(frozenset((vars(self) | {"yaku": None}).items()))
+
     @classmethod
     def _defaults(cls) -> dict[str, Any]:
         return {key: cls.model_fields[key].default for key in cls.optional_keys}

@@ -142,6 +142,14 @@ def _goals(rules: KoiKoiRules, month: int) -> tuple[_Goal, ...]:
     )
 
 
+@functools.lru_cache(maxsize=1024)  # every seat at a table is shown it
+def _progress(
+    rules: KoiKoiRules, month: int, own: int, lost: int, held: tuple[tuple[str, int], ...]
+) -> tuple[Progress, ...]:
+    points = dict(held)
+    return tuple(goal.progress(own, lost, points.get(goal.name, 0)) for goal in _goals(rules, month))
+
+
 def _recipe(yaku: KoiKoiYaku) -> Iterator[str | int]:
     yield from price_and_cards(yaku)
     if yaku.required:
@@ -235,11 +243,8 @@ class KoiKoiNarrator(Narrator):
         return view.yaku_of(seat)
 
     def progress(self, view: KoiKoiView, seat: int) -> tuple[Progress, ...]:
-        captures, held = view.read_by_seat("captures"), view.yaku_of(seat)
-        goals = _goals(_rules(view), view.round % MONTHS)
-        return tuple(
-            goal.progress(captures[seat], captures[1 - seat], held.get(goal.name, 0)) for goal in goals
-        )
+        captures, held = view.read_by_seat("captures"), tuple(view.yaku_of(seat).items())
+        return _progress(_rules(view), view.round % MONTHS, captures[seat], captures[1 - seat], held)
 
     def guide(self, view: KoiKoiView) -> Iterator[tuple[str, Phrase]]:
         return ((yaku.name, tuple(_recipe(yaku))) for yaku in _rules(view).yaku_in_play(view.round))
