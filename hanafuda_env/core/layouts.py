@@ -23,6 +23,9 @@ class Code:
     name: str
     patterns: int
     meaning: str
+    digits: tuple[int, ...] = ()  # the sizes of a pattern's digits, the most significant first
+    # For a month: each pattern's places of its four cards, and then any further digits.
+    places: tuple[tuple[int, ...], ...] = ()
 
 
 class Codebook:

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from hanafuda_env.cards import card_set, to_bits
-from hanafuda_env.core.layouts import Code, Codebook
+from hanafuda_env.core.layouts import Codebook
 from hanafuda_env.engine import interface
 from hanafuda_env.engine.afterstates import code_writer
 from hanafuda_env.engine.bits import MONTHS, count, first, only, rest
@@ -80,24 +80,17 @@ MONTH_PATTERNS = month_patterns(is_possible=_is_possible)
 CODEBOOK = Codebook(
     2 * LARGEST_HAND,  # each card in the hand may have two to pick from
     *month_codes(MONTH_PATTERNS, "each card's place"),
-    *(
-        Code(name, THREE_CARD_DIGITS.patterns, "each of the three cards' places")
-        for name in _THREE_CARD_BONUSES
-    ),
-    Code(
+    *(THREE_CARD_DIGITS.code(name, "each of the three cards' places") for name in _THREE_CARD_BONUSES),
+    LIGHTS_DIGITS.code(
         "lights",
-        LIGHTS_DIGITS.patterns,
         "how many are won, the rival's and in the hand; the others; the rain man",
     ),
-    Code("ribbons", RIBBONS_DIGITS.patterns, "how many are won, with the best other seat, and in the hand"),
-    Code(
-        "tempo", TEMPO_DIGITS.patterns, "hand cards that are safe, that match, and that must wait; the stage"
-    ),
-    Code("turn", TURN_DIGITS.patterns, "the turn, and whether the rival moves next, last or between"),
-    Code("over_rival", MARGIN_DIGITS.patterns, "this round's points less the rival's, in fours"),
-    Code(
+    RIBBONS_DIGITS.code("ribbons", "how many are won, with the best other seat, and in the hand"),
+    TEMPO_DIGITS.code("tempo", "hand cards that are safe, that match, and that must wait; the stage"),
+    TURN_DIGITS.code("turn", "the turn, and whether the rival moves next, last or between"),
+    MARGIN_DIGITS.code("over_rival", "this round's points less the rival's, in fours"),
+    MARGIN_DIGITS.code(
         "over_others",
-        MARGIN_DIGITS.patterns,
         "the same for the best other seat, plus what it trailed the rival by",
     ),
 )

@@ -63,12 +63,16 @@ def month_patterns(
     return patterns
 
 
-def month_codes(patterns: Array, meaning: str) -> list[Code]:
-    """A code for each month, given a lookup table of patterns whose first index is the month."""
-    return [
-        Code(card.month.lower(), int(of_month.max()) + 1, meaning)
-        for card, of_month in zip(DECK[::MONTH_SIZE], patterns, strict=True)
-    ]
+def month_codes(patterns: Array, meaning: str, places: Array = PLACES_IN) -> list[Code]:
+    """A code for each month, given a lookup table of patterns whose first index is the month.
+
+    `places` has a row for each of a month's entries in that table, as `Code.places` has for each pattern.
+    """
+    codes = []
+    for card, of_month in zip(DECK[::MONTH_SIZE], patterns, strict=True):
+        examples = places[np.unique(of_month, return_index=True)[1]].tolist()
+        codes.append(Code(card.month.lower(), len(examples), meaning, places=tuple(map(tuple, examples))))
+    return codes
 
 
 @inlined

@@ -16,6 +16,7 @@ from typing import Any
 from numba import types
 from numba.extending import typeof_impl
 
+from hanafuda_env.core.layouts import Code
 from hanafuda_env.engine.jit import intrinsic
 from hanafuda_env.engine.simd import LanesType, as_integers
 
@@ -71,7 +72,8 @@ class Digits:
     """
 
     def __init__(self, **digits: Digit) -> None:
-        self.patterns = math.prod(digit.size for digit in digits.values())
+        self.sizes = tuple(digit.size for digit in digits.values())
+        self.patterns = math.prod(self.sizes)
 
         def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
             result = signature.return_type
@@ -95,6 +97,9 @@ class Digits:
             [inspect.Parameter(name, kind) for name in ("_", *digits)]
         )
         self.pack = intrinsic(pack)
+
+    def code(self, name: str, meaning: str) -> Code:
+        return Code(name, self.patterns, meaning, self.sizes)
 
 
 def _as_module(digits: Digits, _: Any) -> Any:

@@ -9,7 +9,7 @@ junk, how near each seat is to a stop, and what would multiply that stop's payme
 from typing import Any
 
 from hanafuda_env.cards import from_bits
-from hanafuda_env.core.layouts import Code, Codebook
+from hanafuda_env.core.layouts import Codebook
 from hanafuda_env.engine import interface
 from hanafuda_env.engine.bits import ALL_CARDS, count, first, only, rest
 from hanafuda_env.engine.jit import Array, CompiledRules, State, compiled, inlined
@@ -89,22 +89,19 @@ CODEBOOK = Codebook(
     LIGHTS_CODE,
     kind_code("animals"),
     kind_code("ribbons"),
-    Code("junk", JUNK_DIGITS.patterns, "its value for the seat and for the rival; steals that are due"),
-    Code(
+    JUNK_DIGITS.code("junk", "its value for the seat and for the rival; steals that are due"),
+    JUNK_AHEAD_DIGITS.code(
         "junk_ahead",
-        JUNK_AHEAD_DIGITS.patterns,
         "the seat's junk, that in its hand, and the sake cup's place",
     ),
-    Code(
+    GAPS_DIGITS.code(
         "gaps",
-        GAPS_DIGITS.patterns,
         "card score beyond the next qualifying one, own and the others' best; turns left",
     ),
-    Code("stakes", STAKES_DIGITS.patterns, "the seat's card score, goes and doublings"),
-    Code("threat", THREAT_DIGITS.patterns, "the others' best card score, most goes and doublings; the carry"),
-    Code(
+    STAKES_DIGITS.code("stakes", "the seat's card score, goes and doublings"),
+    THREAT_DIGITS.code("threat", "the others' best card score, most goes and doublings; the carry"),
+    EXTRAS_DIGITS.code(
         "extras",
-        EXTRAS_DIGITS.patterns,
         "empty turns; ppeoks, own and others'; whose stacks lie; side payments",
     ),
 )

@@ -8,7 +8,7 @@ chaff, card points, teyaku and dekiyaku. The *third* seat is the one that is nei
 
 from typing import Any
 
-from hanafuda_env.core.layouts import Code, Codebook
+from hanafuda_env.core.layouts import Codebook
 from hanafuda_env.engine import interface
 from hanafuda_env.engine.bits import ALL_CARDS, count, first, months_with, rest
 from hanafuda_env.engine.jit import Array, CompiledRules, State, compiled, inlined
@@ -65,23 +65,20 @@ CODEBOOK = Codebook(
     *_SHARED.codes,
     LIGHTS_CODE,
     kind_code("ribbons"),
-    Code("chaff", CHAFF_DIGITS.patterns, "how many are won, and with the best other seat"),
-    Code(
+    CHAFF_DIGITS.code("chaff", "how many are won, and with the best other seat"),
+    POINTS_DIGITS.code(
         "points",
-        POINTS_DIGITS.patterns,
         "the seat's card points in fours, the multiplier, and whether it can escape",
     ),
-    Code("over_rival", OVER_DIGITS.patterns, "card points less the rival's, in fours; the multiplier"),
-    Code("over_third", OVER_DIGITS.patterns, "the same for the third seat"),
-    Code("owed_by_rival", MARGIN_DIGITS.patterns, "what teyaku and diving add to the lead over the rival"),
-    Code(
+    OVER_DIGITS.code("over_rival", "card points less the rival's, in fours; the multiplier"),
+    OVER_DIGITS.code("over_third", "the same for the third seat"),
+    MARGIN_DIGITS.code("owed_by_rival", "what teyaku and diving add to the lead over the rival"),
+    MARGIN_DIGITS.code(
         "owed_by_third",
-        MARGIN_DIGITS.patterns,
         "the same for the third seat, plus what it trailed the rival by",
     ),
-    Code(
+    DEKIYAKU_DIGITS.code(
         "dekiyaku",
-        DEKIYAKU_DIGITS.patterns,
         "the seat's, whether they have just risen, everybody's sage; the multiplier",
     ),
 )

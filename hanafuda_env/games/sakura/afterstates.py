@@ -72,7 +72,7 @@ _SHARED = shared_codes(
 CODEBOOK = Codebook(
     MAX_MOVES,
     *_SHARED.codes,
-    Code("gaji", GAJI_DIGITS.patterns, "its place, and the seat's turns left"),
+    GAJI_DIGITS.code("gaji", "its place, and the seat's turns left"),
     Code(
         "claim",
         FIRST_CLAIM + CLAIM_DIGITS.patterns,
@@ -83,12 +83,9 @@ CODEBOOK = Codebook(
         FIRST_CLAIM + CLAIM_POINTS_DIGITS.patterns,
         "whose it is, and its month's points on the field and still to come",
     ),
-    Code(
-        "over_rival", MARGIN_DIGITS.patterns, "this round's card points and yaku less the rival's, in fives"
-    ),
-    Code(
+    MARGIN_DIGITS.code("over_rival", "this round's card points and yaku less the rival's, in fives"),
+    MARGIN_DIGITS.code(
         "over_others",
-        MARGIN_DIGITS.patterns,
         "the same for the best other side, plus what it trailed the rival by",
     ),
 )

@@ -116,6 +116,8 @@ class TD(RolloutSettings):
     lengths: tuple[Annotated[Whole, Field(ge=1, le=MAX_ROUNDS)], ...] = key(
         (), "numbers of rounds, shared out among the self-play matches in place of `rounds`"
     )
+    value_weight: Number = key(0.0, "of a loss on the value of a forecast, beside its cross-entropy", 0, 1000)
+    sharing: Number = key(0.0, "the rate of the parts that codes share, as a multiple of the rate", 0, 100)
 
 
 class BC(AdamSettings):

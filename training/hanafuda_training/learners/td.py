@@ -4,6 +4,7 @@ Each forecast is moved toward the seat's next one, and the last toward what happ
 worked out from how rounds end. Play follows from the two, so there is no policy to learn.
 """
 
+import functools
 import math
 from pathlib import Path
 
@@ -18,13 +19,14 @@ from hanafuda_training.config.schema import Config
 from hanafuda_training.learners import td_kernels
 from hanafuda_training.learners.base import Learner, linear_schedule
 from hanafuda_training.learners.optimiser import minibatches
+from hanafuda_training.learners.shared_parts import parts_of_codes
 from hanafuda_training.learners.state_dicts import StateDict
 from hanafuda_training.learners.td_collector import NumberedThreads, TDCollector
 from hanafuda_training.learners.td_kernels import TDRollout
 
 WARM_UP_STEPS = 50  # of Adam, in which the rate rises from 0 while its moments settle
 PREFERENCE_DECAY = 100  # how fast the starting weights' preferences fade, in units of the rate
-MOMENT_NAMES = "td/adam/table", "td/adam/dense"  # in a snapshot
+MOMENT_NAMES = "td/adam/table", "td/adam/dense", "td/adam/parts"  # in a snapshot
 
 
 class TDLearner(Learner):
@@ -45,6 +47,9 @@ class TDLearner(Learner):
         self._parameters = self._weights.embeddings, self._weights.dense
         # For each parameter: Adam's first and second moment, [2, its size].
         self._moments = [np.zeros((2, parameter.size), np.float32) for parameter in self._parameters]
+        if settings.sharing:
+            self._parts = parts_of_codes(self.setup.codebook)  # [codes, parts]
+            self._moments.append(np.zeros((2, self._parts.shape[1] * config.network.width), np.float32))
         self._adam_steps = 0
         # For each thread: a gradient in the shape of each parameter, and activations [lines, 64].
         threads = range(self._threads.count)
@@ -94,8 +99,9 @@ class TDLearner(Learner):
         def add(thread: int) -> None:
             buffers = self._gradients[thread], self._activations[thread]
             rows = minibatch[self._threads.part(thread, len(minibatch))]
+            value_loss = self.settings.value_weight, np.zeros(LANES, np.float32)
             squared_errors[thread] = td_kernels.add_gradients(
-                self._weights, *buffers, afterstates, targets, rows
+                self._weights, *buffers, afterstates, targets, rows, *value_loss
             )
 
         self._threads.run(add)
@@ -106,6 +112,8 @@ class TDLearner(Learner):
         self._adam_steps += 1
         rate = learning_rate * min(1, self._adam_steps / WARM_UP_STEPS)
         hyperparameters = samples, rate, self.settings.weight_decay, self._adam_steps
+        if self.settings.sharing:
+            self._step_parts(samples, rate * self.settings.sharing)
 
         def step(thread: int) -> None:
             for index, parameter in enumerate(self._parameters):
@@ -119,10 +127,19 @@ class TDLearner(Learner):
 
         self._threads.run(step)
 
+    def _step_parts(self, samples: int, learning_rate: float) -> None:
+        """Adam's step for the shared parts, added to the embeddings of the codes that have them."""
+        gradient = functools.reduce(np.add, (self._parts.T @ embeddings for embeddings, _ in self._gradients))
+        step, moments = np.zeros_like(gradient), self._moments[-1]
+        td_kernels.adam_step(
+            step.reshape(-1), gradient.reshape(-1), *moments, samples, learning_rate, 0.0, self._adam_steps
+        )
+        self._weights.embeddings[:] += self._parts @ step
+
     def state_dict(self) -> StateDict:
-        return {"adam_steps": self._adam_steps, **dict(zip(MOMENT_NAMES, self._moments, strict=True))}
+        return {"adam_steps": self._adam_steps, **dict(zip(MOMENT_NAMES, self._moments, strict=False))}
 
     def load_state_dict(self, state: StateDict, source: Path) -> None:
         self._adam_steps = int(state["adam_steps"])
-        for name, moments in zip(MOMENT_NAMES, self._moments, strict=True):
+        for name, moments in zip(MOMENT_NAMES, self._moments, strict=False):
             moments[:] = state[name].numpy().reshape(moments.shape)

@@ -11,6 +11,7 @@ from hanafuda_agents.networks.afterstates.forecasts import (
     Weights,
     evaluate_afterstates,
     softmax,
+    write_outcome_values,
     write_policy,
 )
 from hanafuda_agents.networks.afterstates.layers import (
@@ -23,10 +24,11 @@ from hanafuda_agents.networks.afterstates.layers import (
 )
 from hanafuda_env.engine import interface
 from hanafuda_env.engine.afterstates import ACTION, GAIN
-from hanafuda_env.engine.jit import Array, kernel
-from hanafuda_env.engine.simd import plus_product, sum_of
+from hanafuda_env.engine.jit import Array, inlined, kernel
+from hanafuda_env.engine.simd import Lanes, plus_product, sum_of
 
 BETA1, BETA2, EPSILON = 0.9, 0.999, 1e-9  # Adam's
+LEAST_SPREAD = 0.02  # of a forecast's values, so that a decided match has no huge gradient
 
 
 class TDRollout(NamedTuple):
@@ -106,6 +108,17 @@ def make_targets(
                 has_target[seat] = True
 
 
+@inlined
+def value_gradient(forecast: Lanes, errors: Lanes, outcome_values: Lanes) -> Lanes:
+    """At the outputs, of half the squared error of the forecast's value, divided by the values' spread.
+
+    Play needs only the value. Divided so, a position weighs about as much as a mistake there would cost.
+    """
+    deviations = outcome_values - sum_of(forecast * outcome_values)
+    spread = math.sqrt(sum_of(forecast * deviations * deviations)) + LEAST_SPREAD
+    return forecast * deviations * (sum_of(errors * outcome_values) / spread)
+
+
 @kernel
 def add_gradients(
     weights: Weights,
@@ -114,14 +127,20 @@ def add_gradients(
     afterstates: Array,  # [T * N, columns]
     targets: Array,  # [T * N, 64]
     decisions: Array,  # the rows of those two to learn from
+    value_weight: float,
+    outcome_values: Array,  # scratch [64]
 ) -> float:
-    """Add the gradient of the cross-entropy from forecast to target. Returns their squared distance."""
+    """Add the gradient of the loss from forecast to target. Returns their squared distance."""
     squared_error, outputs = 0.0, len(activations) - 1
     for decision in decisions:
         embed(weights.embeddings, afterstates[decision], activations)
         run_dense(weights.embeddings, weights.dense, activations)
-        errors = softmax(load_line(activations, outputs)) - load_line(targets, decision)
+        forecast = softmax(load_line(activations, outputs))
+        errors = forecast - load_line(targets, decision)  # the cross-entropy's gradient
         squared_error += sum_of(errors * errors)
+        if value_weight:
+            write_outcome_values(weights.equity, afterstates[decision], outcome_values)
+            errors += value_gradient(forecast, errors, load_line(outcome_values, 0)) * value_weight
         store_line(activations, outputs, errors)
         backpropagate(weights.dense, gradients, afterstates[decision], activations)
     return squared_error

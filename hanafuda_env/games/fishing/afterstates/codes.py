@@ -49,9 +49,8 @@ TURN_DIGITS = Digits(turns_left=Digit(MAX_TURNS), next_step=Digit(NEXT_STEPS), r
 RAIN_MAN = card("rain man")
 LIGHTS_BUT_RAIN_MAN = to_bits(card_set("lights")) & ~only(RAIN_MAN)
 LIGHTS_DIGITS = Digits(won=up_to(4), by_rival=up_to(4), by_others=FLAG, in_hand=up_to(3), rain_man=PLACE)
-LIGHTS_CODE = Code(
+LIGHTS_CODE = LIGHTS_DIGITS.code(
     "lights",
-    LIGHTS_DIGITS.patterns,
     "how many are won, the rival's and in the hand; the others; the rain man",
 )
 
@@ -87,23 +86,19 @@ def shared_codes(
     patterns = month_patterns(whoever_captured, can_occur, special_plains)
     codes = [
         *month_codes(patterns, "each card's place, whoever captured it"),
-        Code(
+        TEMPO_DIGITS.code(
             "tempo",
-            TEMPO_DIGITS.patterns,
             "hand cards that are safe, that match, and that must wait; turns left",
         ),
-        Code("turn", TURN_DIGITS.patterns, "turns left, what comes next, and when the rival moves"),
-        *(
-            Code(name, THREE_CARD_DIGITS.patterns, "each of the three cards' places")
-            for name in three_card_yaku
-        ),
+        TURN_DIGITS.code("turn", "turns left, what comes next, and when the rival moves"),
+        *(THREE_CARD_DIGITS.code(name, "each of the three cards' places") for name in three_card_yaku),
     ]
     return SharedCodes(codes, patterns, tuple(map(card_set, three_card_yaku.values())))
 
 
 def kind_code(name: str) -> Code:
     meaning = "how many are won, with the best other side, in the hand and on the field"
-    return Code(name, KIND_DIGITS.patterns, meaning)
+    return KIND_DIGITS.code(name, meaning)
 
 
 @inlined

@@ -71,28 +71,24 @@ CODEBOOK = Codebook(
         for rank in OWN_RANKS
     ),
     *(Code(f"their_{rank}", COUNT_PATTERNS, f"the same for the opponents' {rank}") for rank in THEIR_RANKS),
-    Code(
+    TOOLS_DIGITS.code(
         "tools",
-        TOOLS_DIGITS.patterns,
         "the hand's ribbons by colour, and its boar, curtain, butterflies and deer",
     ),
-    Code(
+    THEIR_TOOLS_DIGITS.code(
         "their_tools",
-        THEIR_TOOLS_DIGITS.patterns,
         "the opponents' known ribbons and boar, and how many ribbons are unseen",
     ),
-    Code(
+    REACH_DIGITS.code(
         "reach",
-        REACH_DIGITS.patterns,
         "the ways in which the seat can fetch a month's rest, and whether it may shelve",
     ),
-    Code("threats", THREATS_DIGITS.patterns, "where the cards lie that the opponents are one short of"),
-    Code("move", MOVE_DIGITS.patterns, "the effect or the kind of move, and the hand's size"),
-    Code("stock", STOCK_DIGITS.patterns, "its size, and whether the turn is over"),
-    Code("shelves", SHELVES_DIGITS.patterns, "how many cards the seat's holds, and the others'"),
-    Code(
+    THREATS_DIGITS.code("threats", "where the cards lie that the opponents are one short of"),
+    MOVE_DIGITS.code("move", "the effect or the kind of move, and the hand's size"),
+    STOCK_DIGITS.code("stock", "its size, and whether the turn is over"),
+    SHELVES_DIGITS.code("shelves", "how many cards the seat's holds, and the others'"),
+    OPPONENT_DIGITS.code(
         "opponent",
-        OPPONENT_DIGITS.patterns,
         "the named or next opponent's hand, known cards and garden; the open hands",
     ),
 )

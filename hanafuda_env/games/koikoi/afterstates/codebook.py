@@ -61,6 +61,10 @@ def _month_patterns() -> Array:
 
 
 MONTH_PATTERNS = _month_patterns()
+# [one of a month's entries there]: its four cards' places, and its sign.
+PLACES_AND_SIGN = (
+    np.indices((BASIC_PLACES,) * MONTH_SIZE + (SIGNS,)).reshape(MONTH_SIZE + 1, -1).T[:, [3, 2, 1, 0, 4]]
+)
 
 # The counts leave out the rain man, who is worth less than the other four lights.
 LIGHTS_DIGITS = Digits(won=up_to(4), lost=up_to(4), in_reach=up_to(2), rain_man=PLACE)
@@ -114,26 +118,24 @@ THREE_CARD_YAKU = {
 
 CODEBOOK = Codebook(
     2 * HAND_SIZE,  # each card in the hand may have two to pick from
-    *month_codes(MONTH_PATTERNS, "each card's place, and the opponent's sign"),
-    *(Code(name, THREE_CARD_DIGITS.patterns, "each of the three cards' places") for name in THREE_CARD_YAKU),
-    Code("lights", LIGHTS_DIGITS.patterns, "how many are won, lost and in reach; the rain man"),
-    Code("animals", ANIMALS_DIGITS.patterns, "how many each side has"),
-    Code("ribbons", RIBBONS_DIGITS.patterns, "how many each side has"),
-    Code("plains", PLAINS_DIGITS.patterns, "how many each side has"),
-    Code("outs", OUTS_DIGITS.patterns, "the seat's ways to raise its total next, and the stage"),
-    Code("opponent_outs", OPPONENT_OUTS_DIGITS.patterns, "the opponent's ways, and its turns left"),
-    Code("needs", NEEDS_DIGITS.patterns, "where the cards lie that the seat is one short of, and the stage"),
-    Code("opponent_needs", NEEDS_DIGITS.patterns, "the same for the opponent"),
-    Code(
+    *month_codes(MONTH_PATTERNS, "each card's place, and the opponent's sign", PLACES_AND_SIGN),
+    *(THREE_CARD_DIGITS.code(name, "each of the three cards' places") for name in THREE_CARD_YAKU),
+    LIGHTS_DIGITS.code("lights", "how many are won, lost and in reach; the rain man"),
+    ANIMALS_DIGITS.code("animals", "how many each side has"),
+    RIBBONS_DIGITS.code("ribbons", "how many each side has"),
+    PLAINS_DIGITS.code("plains", "how many each side has"),
+    OUTS_DIGITS.code("outs", "the seat's ways to raise its total next, and the stage"),
+    OPPONENT_OUTS_DIGITS.code("opponent_outs", "the opponent's ways, and its turns left"),
+    NEEDS_DIGITS.code("needs", "where the cards lie that the seat is one short of, and the stage"),
+    NEEDS_DIGITS.code("opponent_needs", "the same for the opponent"),
+    TURN_DIGITS.code(
         "turn",
-        TURN_DIGITS.patterns,
         "the turn, whether its stock card is to come, and whether the total rose",
     ),
-    Code("calls", CALLS_DIGITS.patterns, "each side's koi-koi calls"),
-    Code("totals", TOTALS_DIGITS.patterns, "each side's yaku total"),
-    Code(
+    CALLS_DIGITS.code("calls", "each side's koi-koi calls"),
+    TOTALS_DIGITS.code("totals", "each side's yaku total"),
+    OWN_STOP_DIGITS.code(
         "pace_after_stop",
-        OWN_STOP_DIGITS.patterns,
         "the pace or result after the seat's least stop, and if it is open now",
     ),
     Code("pace_after_opponent_stop", PACES, "the same after the opponent's least stop"),
