@@ -4,4 +4,4 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 source scripts/venv.sh
 scripts/setup.sh dev
-exec "$(programs)/python" -m pytest --numprocesses 2 --dist loadgroup "$@"
+exec "$(programs)/python" -m pytest --numprocesses 2 --dist loadgroup --no-loadscope-reorder "$@"

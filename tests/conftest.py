@@ -1,3 +1,4 @@
+import itertools
 import signal
 import sys
 import textwrap
@@ -25,14 +26,27 @@ settings.load_profile("seeded")
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
+def drives_a_browser(items):
+    return any("browser" in item.fixturenames for item in items)
+
+
 @pytest.hookimpl(tryfirst=True)
-def pytest_collection_modifyitems(items):
-    """A game's tests go to one process, so that it is compiled once. Koi-Koi's and the rest go by file."""
+def pytest_collection_modifyitems(config, items):
+    """A game's tests go to one process, so that it is compiled once. Koi-Koi's and the rest go by file.
+
+    The files that drive a browser go first. They are slow, and at the end would leave one process idle.
+    """
+    groups = {}
     for item in items:
         games = [game for game in (*GAMES, toy_game.NAME) if game in item.nodeid and game != "koikoi"]
         games += [toy_game.NAME] * (item.path.stem == "test_toy_game")
         by_game = games and item.path.parent.name != "web"  # a server needs every game
-        item.add_marker(pytest.mark.xdist_group(games[0] if by_game else item.path.stem))
+        group = games[0] if by_game else item.path.stem
+        item.add_marker(pytest.mark.xdist_group(group))
+        groups.setdefault(group, []).append(item)
+    if hasattr(config, "workerinput"):
+        in_order = sorted(groups.values(), key=lambda group: (not drives_a_browser(group), -len(group)))
+        items[:] = itertools.chain(*in_order)
 
 
 @pytest.fixture
