@@ -1,4 +1,4 @@
-"""Make a run's weights the shipped champion of its rules: python scripts/ship_champion.py RUN
+"""Make a run's weights the newest champion of its rules: python scripts/ship_champion.py RUN
 
 The table of codes is stored as float16, which halves the file.
 """
@@ -8,7 +8,7 @@ import argparse
 from hanafuda_agents.networks.checkpoints import read_checkpoint
 from hanafuda_agents.networks.run_checkpoints import LATEST
 from hanafuda_agents.networks.tensor_files import CHECKPOINT_FORMAT, read_tensors, write_tensors
-from hanafuda_agents.players.champion import FOLDER
+from hanafuda_agents.players.champion import FOLDER, NEWEST_GENERATION, file_name
 from hanafuda_app.commands.common.exit_status import exit_on_error
 from hanafuda_env import HanafudaError
 from hanafuda_env.support.files import as_path
@@ -23,7 +23,7 @@ def main() -> None:
         header, weights = read_tensors(source, "checkpoint", CHECKPOINT_FORMAT)
         if setup.rules.name == "custom" or "table" not in weights:
             raise HanafudaError(f"{source} is not an afterstates network trained under a preset.")
-        target = FOLDER / f"{setup.spec.name}-{setup.players}-{setup.rules.name}.safetensors"
+        target = FOLDER / file_name(setup, NEWEST_GENERATION)
         write_tensors(
             target, "checkpoint", CHECKPOINT_FORMAT, header, weights | {"table": weights["table"].half()}
         )

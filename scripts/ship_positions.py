@@ -30,7 +30,7 @@ from hanafuda_agents.players.champion import Champion
 from hanafuda_agents.search import worlds as kernels
 from hanafuda_agents.search.beliefs import RANDOM_MOVES, infer_hands, systematic_sample
 from hanafuda_agents.search.equivalent_actions import choices
-from hanafuda_agents.search.lookahead import Playouts
+from hanafuda_agents.search.playouts import Playouts
 from hanafuda_app.commands.common.exit_status import exit_on_error
 from hanafuda_env import View
 from hanafuda_env.engine.afterstates import GAIN_CAP
@@ -106,7 +106,7 @@ def play(champion: Champion, count: int, rng: np.random.Generator) -> tuple[Matc
 
 def roll_out(champion: Champion, view: View, most_worlds: int, rng: np.random.Generator) -> Arrays:
     """Each choice against the champion's favourite, in the same worlds and with the same stocks."""
-    playouts = Playouts(champion, view, rng)
+    playouts = Playouts(champion, champion, view, rng)
     actions = np.array([group[0] for group in choices(view)])
     gaps = gaps_behind_favourite(champion, view.states, np.zeros(1, np.int64))[0, actions]
     favourite = int(gaps.argmin())
@@ -138,7 +138,7 @@ def joined(parts: list[Arrays]) -> Arrays:
 
 def make_block(number: int, count: int = MATCHES_PER_BLOCK, most_worlds: int = WORLDS) -> Arrays:
     """At most one decision of each of `count` matches, so that the positions are independent."""
-    champion, rng = Champion(), np.random.default_rng(derive_seed(SEED, "positions", number))
+    champion, rng = Champion(generation=1), np.random.default_rng(derive_seed(SEED, "positions", number))
     matches, importance = play(champion, count, rng)
     chances = importance / np.maximum(importance.sum(axis=1, keepdims=True), FULL_IMPORTANCE)
     lengths = (chances.cumsum(axis=1) <= rng.random((count, 1))).sum(axis=1)
@@ -207,7 +207,11 @@ def ship(blocks: Arrays, path: Path) -> None:
         "losses": (100 * losses_of(blocks)).astype(np.float16),
         "errors": (100 * np.sqrt(NOISE_WITH_HANDS * blocks["variances"] / worlds)).astype(np.float16),
     }
-    header = {"judge": Champion().weights_fingerprint(), "seed": SEED, "rollouts": int(worlds.sum())}
+    header = {
+        "judge": Champion(generation=1).weights_fingerprint(),
+        "seed": SEED,
+        "rollouts": int(worlds.sum()),
+    }
     write_arrays(path, CONTENT, POSITIONS_FORMAT, header, arrays)
 
 

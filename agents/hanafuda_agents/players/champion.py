@@ -18,21 +18,30 @@ from hanafuda_agents.players.search import SearchAgent
 from hanafuda_env.core.rules import Rules, find_rules
 from hanafuda_env.core.setup import Setup, make_setup
 from hanafuda_env.envs.matches import GetHistories, Rows, States
-from hanafuda_env.support.errors import HanafudaNotice, one_of, unknown
+from hanafuda_env.support.errors import HanafudaNotice, one_of, unknown, whole
 
 FOLDER = Path(__file__).with_name("champions")
+NEWEST_GENERATION = 2
 
 
-def _shipped(game: str = "*", players: int | str = "*") -> dict[str, Path]:
-    """By preset. A file is named GAME-PLAYERS-PRESET, and a game has them for its default players."""
-    paths = sorted(FOLDER.glob(f"{game}-{players}-*.safetensors"))
-    return {path.stem.split("-", 2)[2]: path for path in paths}
+def file_name(setup: Setup, generation: int) -> str:
+    ending = f"-{generation}" if generation > 1 else ""
+    return f"{setup.spec.name}-{setup.players}-{setup.rules.name}{ending}.safetensors"
+
+
+def _shipped(game: str = "*", players: int | str = "*", generation: int = 1) -> dict[str, Path]:
+    """By preset, the newest file up to that generation. A game has them for its default players."""
+    found = []
+    for path in FOLDER.glob(f"{game}-{players}-*.safetensors"):
+        _, _, preset, own_generation, *_ = *path.stem.split("-"), "1"
+        found.append((preset, int(own_generation), path))
+    return {preset: path for preset, own_generation, path in sorted(found) if own_generation <= generation}
 
 
 @functools.cache
-def _read(file_name: str) -> tuple[Weights, float]:
+def _read(name: str) -> tuple[Weights, float]:
     """A shipped network's weights, which all its agents share, and its temperature."""
-    arrays = read_arrays(FOLDER / file_name, "checkpoint", CHECKPOINT_FORMAT)[1]
+    arrays = read_arrays(FOLDER / name, "checkpoint", CHECKPOINT_FORMAT)[1]
     weights = Weights(*(arrays[name].astype(np.float32) for name in ("table", "dense", "equity")))
     return weights, arrays["temperature"].item()
 
@@ -59,8 +68,19 @@ class Champion(PolicyAgent):
     _device = "cpu"
     _is_adapted = False  # to another number of players
 
-    def __init__(self, greedy: bool = False, preset: str | None = None, device: object = "cpu") -> None:
-        self._device = find_device(device)
+    generation = 1  # of one that was pickled before there were more
+
+    def __init__(
+        self,
+        greedy: bool = False,
+        preset: str | None = None,
+        device: object = "cpu",
+        generation: int = NEWEST_GENERATION,
+    ) -> None:
+        self._device, self.generation = (
+            find_device(device),
+            whole("generation", generation, 1, NEWEST_GENERATION),
+        )
         self.preset = None if preset is None else one_of("preset", preset, _shipped())
         self._path = self._nearest(make_setup())[1]
         super().__init__(greedy, version=1, trained_for=None)
@@ -95,6 +115,14 @@ class Champion(PolicyAgent):
     def forecasts_rounds(self) -> bool:
         return not self._plays_by_torch or self._as_network_agent().forecasts_rounds
 
+    def compiled_form(self) -> tuple[Weights, float] | None:
+        return self._as_network_agent().compiled_form() if self._plays_by_torch else self._shipped_weights()
+
+    def go_back_to_first_generation(self) -> None:
+        """To go on with what was stored when there was no other."""
+        setup, self.generation, self._accepted = self._accepted, 1, None
+        self.prepare_for_setup(setup or make_setup())
+
     def equity_table(self, setup: Setup) -> Any:
         if self._plays_by_torch:
             return self._as_network_agent().equity_table(setup)
@@ -115,7 +143,9 @@ class Champion(PolicyAgent):
 
     def _nearest(self, setup: Setup) -> tuple[str, Path]:
         setup.spec.require_afterstates()
-        shipped = setup.spec.require(_shipped(setup.spec.name, setup.spec.players[0]) or None, "champion")
+        shipped = setup.spec.require(
+            _shipped(setup.spec.name, setup.spec.players[0], self.generation) or None, "champion"
+        )
         presets = [one for one in setup.spec.presets if one in shipped and self.preset in (None, one)]
         if not presets:
             raise unknown(f"preset of {setup.spec.title}'s champion:", self.preset, shipped)
@@ -123,7 +153,8 @@ class Champion(PolicyAgent):
         return preset, shipped[preset]
 
     def reported_options(self) -> Mapping[str, Any]:
-        return {**super().reported_options(), **({"preset": self.preset} if self.preset else {})}
+        preset = {"preset": self.preset} if self.preset else {}
+        return {**super().reported_options(), **preset, "generation": self.generation}
 
     def weights_fingerprint(self) -> str:
         return hashlib.blake2b((FOLDER / self._path.name).read_bytes(), digest_size=6).hexdigest()
@@ -149,7 +180,18 @@ class Champion(PolicyAgent):
         self._path, self._accepted = path, setup
 
 
-def master(simulations: int | None = None, preset: str | None = None, device: object = "cpu") -> SearchAgent:
-    guide = Champion(preset=preset, device=device)
+def master(
+    simulations: int | None = None,
+    preset: str | None = None,
+    device: object = "cpu",
+    generation: int = NEWEST_GENERATION,
+) -> SearchAgent:
+    guide = Champion(preset=preset, device=device, generation=generation)
     guide.name = "master"
     return SearchAgent(guide, simulations)
+
+
+def champion_in(agent: object) -> Champion | None:
+    """The agent itself, or the one that guides its search, if that is a champion."""
+    found = agent.guide if isinstance(agent, SearchAgent) else agent
+    return found if isinstance(found, Champion) else None

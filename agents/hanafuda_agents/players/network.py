@@ -16,6 +16,7 @@ from torch import nn
 
 from hanafuda_agents.agent import AgentError
 from hanafuda_agents.networks.afterstates import equity
+from hanafuda_agents.networks.afterstates.forecasts import Weights
 from hanafuda_agents.networks.afterstates.network import AfterstateNetwork
 from hanafuda_agents.networks.base import is_built_in, version_of
 from hanafuda_agents.networks.checkpoints import check_forward, read_checkpoint
@@ -102,6 +103,12 @@ class NetworkAgent(PolicyAgent):
         if not np.isfinite(logits.max(axis=1)).all():
             raise AgentError(f"The network of {self.name} gave logits that are not finite numbers.")
         return logits, values
+
+    def compiled_form(self) -> tuple[Weights, float] | None:
+        network: Any = self.network
+        if self.forecasts_rounds and network.suits_kernels:
+            return network.arrays(), float(network.temperature)
+        return None
 
 
 def from_network(

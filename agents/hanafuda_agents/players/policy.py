@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hanafuda_agents.agent import Agent, AgentError
+from hanafuda_agents.networks.afterstates.forecasts import Weights
 from hanafuda_agents.search.evaluator import policies
 from hanafuda_agents.search.win_chances import win_chances
 from hanafuda_env import Game, View
@@ -67,6 +68,9 @@ class PolicyAgent(Agent):
         histories: GetHistories | None = None,
     ) -> tuple[Any, Any]:
         raise NotImplementedError
+
+    def compiled_form(self) -> tuple[Weights, float] | None:
+        return None
 
     def _pick(self, probabilities: NDArray[np.floating[Any]]) -> Rows:
         if self.greedy:

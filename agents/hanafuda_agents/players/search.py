@@ -18,6 +18,8 @@ MAX_SIMULATIONS = 100_000
 
 
 class SearchAgent(Agent):
+    others: PolicyAgent | None = None  # how the other seats are taken to play, if not as the guide does
+
     def __init__(self, guide: PolicyAgent, simulations: int | None = None) -> None:
         self.guide, self.name = guide, guide.name
         asked = SIMULATIONS if simulations is None else simulations
@@ -31,16 +33,18 @@ class SearchAgent(Agent):
         return self.guide.weights_fingerprint()
 
     def read_only_parts(self) -> tuple[object, ...]:
-        return self.guide.read_only_parts()
+        return self.guide.read_only_parts() + (self.others.read_only_parts() if self.others else ())
 
     def prepare_for_setup(self, setup: Setup) -> None:
         self.guide.prepare_for_setup(setup)
+        if self.others:
+            self.others.prepare_for_setup(setup)
 
     def _search(self, position: View | Game, every_action: bool) -> SearchResult:
         view = self.visible_position(position)
         self.prepare_for_setup(view.setup)
         simulations = whole("simulations", self.simulations, 1, MAX_SIMULATIONS)
-        return search(self.guide, view, simulations, self._own_rng, every_action)
+        return search(self.guide, self.others or self.guide, view, simulations, self._own_rng, every_action)
 
     def choose(self, view: View | Game) -> int:
         return self._search(view, False).action

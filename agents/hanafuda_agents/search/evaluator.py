@@ -5,6 +5,7 @@ from typing import Any, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
+from hanafuda_agents.networks.afterstates.forecasts import Weights
 from hanafuda_env.core.setup import Setup
 from hanafuda_env.envs.matches import GetHistories, Rows, States
 
@@ -34,6 +35,9 @@ class Evaluator(Protocol):
 
         A network that has a temperature uses at least `min_temperature`. One with memory needs `histories`.
         """
+
+    def compiled_form(self) -> tuple[Weights, float] | None:
+        """The weights and the temperature of an `afterstates` network that the kernels can run."""
 
 
 def policies(

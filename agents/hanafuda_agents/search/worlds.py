@@ -5,7 +5,7 @@ from typing import Any
 from hanafuda_env.engine import interface, match
 from hanafuda_env.engine.afterstates import lead_in_units
 from hanafuda_env.engine.bits import CARDS, first, rest
-from hanafuda_env.engine.jit import Array, kernel
+from hanafuda_env.engine.jit import Array, State, compiled, kernel
 from hanafuda_env.engine.rng import shuffle, stream
 from hanafuda_env.engine.state import PLAYING, seat_count
 
@@ -46,6 +46,13 @@ def branch(worlds: Array, rows: Array, seed: Any, actions: int, out: Array, open
             line, left = line + 1, rest(left)
 
 
+@compiled
+def gain_of(world: State, seat: int, unit: int) -> int:
+    """What a round that has ended added to a seat's lead."""
+    before = lead_in_units(world.opening_scores, world.sides, seat, unit)
+    return lead_in_units(world.scores, world.sides, seat, unit) - before
+
+
 @kernel
 def play(
     worlds: Array, rules: Array, rows: Array, actions: Array, seat: int, unit: int, gains: Array
@@ -55,5 +62,4 @@ def play(
         world = worlds[rows[line]]
         match.play(world, rules[0], actions[line], None)
         if world.status != PLAYING:
-            before = lead_in_units(world.opening_scores, world.sides, seat, unit)
-            gains[rows[line]] = lead_in_units(world.scores, world.sides, seat, unit) - before
+            gains[rows[line]] = gain_of(world, seat, unit)

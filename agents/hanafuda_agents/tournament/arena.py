@@ -16,8 +16,9 @@ from hanafuda_agents.agent import Agent
 from hanafuda_agents.jobs.cluster import connected
 from hanafuda_agents.loading import load
 from hanafuda_agents.networks.run_checkpoints import with_checkpoints
+from hanafuda_agents.players.champion import champion_in
 from hanafuda_agents.tournament.chunks import Job, chunks_of
-from hanafuda_agents.tournament.journal import Journal
+from hanafuda_agents.tournament.journal import Journal, recorded_options
 from hanafuda_agents.tournament.ratings import ratings_with_intervals
 from hanafuda_agents.tournament.results import Results
 from hanafuda_agents.tournament.rows import Entrant, Pair
@@ -102,10 +103,9 @@ def arena(
         machines, journal = stack.enter_context(connected(cluster)), None
         if record is not None:
             stack.enter_context(exclusive(as_path(record)))
-            identities = [
-                [label, _plain(one.reported_options()), one.weights_fingerprint()]
-                for label, one in zip(labels, entrants, strict=True)
-            ]
+            if resume:
+                _take_recorded_generations(given, entrants, recorded_options(as_path(record)))
+            identities = [_identity(label, one) for label, one in zip(labels, entrants, strict=True)]
             journal = Journal(as_path(record), seatings, deals, identities)
             journal.open(resume)
         ahead = CHUNKS_AHEAD if margin is None else CHUNKS_AHEAD_OF_A_VERDICT
@@ -168,6 +168,24 @@ def count_cores() -> int:
 def _plain(options: Any) -> dict[str, Any]:
     plain: dict[str, Any] = json.loads(json.dumps(dict(options), default=str), parse_constant=str)
     return plain
+
+
+def _identity(label: str, agent: Agent) -> list[object]:
+    """As a record states it, which names no generation for the first."""
+    options = _plain(agent.reported_options())
+    if champion_in(agent) and options.get("generation") == 1:
+        del options["generation"]
+    return [label, options, agent.weights_fingerprint()]
+
+
+def _take_recorded_generations(
+    given: Sequence[Any], agents: Sequence[Agent], recorded: Sequence[Any]
+) -> None:
+    """So that `champion` goes on in a record that the first generation began under that name."""
+    for source, agent, options in zip(given, agents, recorded, strict=False):
+        champion = champion_in(agent)
+        if champion and agent is not source and "generation" not in options:
+            champion.go_back_to_first_generation()
 
 
 def labels_of(given: Sequence[Any], agents: Sequence[Agent]) -> list[str]:

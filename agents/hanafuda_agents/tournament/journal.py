@@ -1,5 +1,6 @@
 """The arena's record file: written a chunk at a time, and read back to resume or extend."""
 
+import contextlib
 import itertools
 import json
 import operator
@@ -43,6 +44,14 @@ def _key(chunk: Chunk) -> tuple[tuple[int, ...], int]:
 
 def _as_stored(text: str) -> bytes:
     return text.rstrip("\n").encode() + b"\n"
+
+
+def recorded_options(path: Path) -> list[dict[str, Any]]:
+    """Those of a record's entrants. None where it cannot tell, since `Journal.open` says what is wrong."""
+    with contextlib.suppress(HanafudaError, StopIteration, KeyError, TypeError, ValueError):
+        record = from_line(next(read_lines(path))[1], str(path))
+        return [dict(options) for _, options, _ in record.info["arena"]["entrants"]]
+    return []
 
 
 class Journal:

@@ -44,6 +44,17 @@ def test_each_other_game_has_a_small_file_that_its_config_trained(setup):
     assert 0 <= header["info"]["steps"] - config.steps < config.td.num_envs * config.td.rollout
 
 
+def test_the_second_generations_files_are_small_and_their_configs_trained_them():
+    paths = list(champion.FOLDER.glob("*-2.safetensors"))
+    assert paths and sum(path.stat().st_size for path in paths) <= 20_000_000
+    for path in paths:
+        game, _, preset, _ = path.stem.split("-")
+        header = read_tensors(path, "checkpoint", 1)[0]
+        config = load_config(f"champion2-{preset if game == 'koikoi' else game}")
+        assert header["network"] == config.network.shape.model_dump()
+        assert 0 <= header["info"]["steps"] - config.steps < config.td.num_envs * config.td.rollout
+
+
 @pytest.mark.parametrize(
     ("game", "players"), [("blumenkoenig", 5), ("gardening", 3), ("gostop", 3), ("sakura", 4)]
 )

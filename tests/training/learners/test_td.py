@@ -1,14 +1,19 @@
+import shutil
+
 import numpy as np
 import pytest
 import torch
 
 import hanafuda_agents
+from hanafuda_agents.networks.afterstates import torch_form
 from hanafuda_agents.networks.afterstates.equity import OUTCOMES
 from hanafuda_env import HanafudaError, HanafudaNotice
+from hanafuda_env.engine.afterstates import FIRST_CODE
 from hanafuda_training.config.loading import load_config
 from hanafuda_training.learners import td_kernels
 from hanafuda_training.learners.td import TDLearner
 from tests.agents.support import small_network
+from tests.support import DATA
 from tests.training.support import AFTERSTATES, TD, TINY, UPDATE, curves, interrupted, train, weights
 
 
@@ -43,6 +48,27 @@ def test_a_target_is_the_seats_next_forecast_or_the_rounds_outcome(td_lambda, op
             assert rollout.forecasts[t, env] == pytest.approx(expected, abs=1e-5)
 
 
+def test_the_gradient_is_torchs_of_the_cross_entropy_and_the_values_error():
+    learner = played({"td.value_weight": 7})
+    rollout, network = learner.collector.rollout, learner.network
+    decisions = np.flatnonzero(learner.make_targets(rollout))[:50]
+    learner._add_gradients(rollout, decisions)
+
+    rows = torch.tensor(rollout.afterstates.reshape(rollout.action.size, -1)[decisions]).long()
+    targets = torch.tensor(rollout.forecasts.reshape(-1, 64)[decisions, :63])
+    forecasts = torch_form._run_layers(network.table, network.dense, rows[:, FIRST_CODE:])[:, :63].softmax(
+        dim=1
+    )
+    worths = torch_form._values_after(network.equity, rows[:, None], torch.tensor(OUTCOMES))
+    values = (forecasts * worths).sum(dim=1)
+    spreads = (forecasts * (worths - values[:, None]) ** 2).sum(
+        dim=1
+    ).sqrt().detach() + td_kernels.LEAST_SPREAD
+    value_loss = ((values - (targets * worths).sum(dim=1)) ** 2 / spreads).sum() / 2
+    (7 * value_loss - (targets * forecasts.log()).sum()).backward()
+    assert learner._gradients[0][1] == pytest.approx(network.dense.grad.numpy(), abs=2e-3)
+
+
 def test_a_step_is_torchs_adam_with_decoupled_decay():
     rng = np.random.default_rng(0)
     ours, moments = rng.normal(size=50).astype(np.float32), np.zeros((2, 50), np.float32)
@@ -71,10 +97,11 @@ def test_threads_play_the_same_matches_and_differ_only_in_rounding():
     [
         TD,
         TD | {"opponent": "random", "threads": 2},
+        TD | {"td": TD["td"] | {"sharing": 1, "value_weight": 10}, "threads": 2},
         AFTERSTATES | {"opponent": "easy"},
         TINY | {"ppo": TINY["ppo"] | {"critic": "state"}},
     ],
-    ids=["td", "td-opponent", "ppo-opponent", "ppo-critic"],
+    ids=["td", "td-opponent", "td-sharing", "ppo-opponent", "ppo-critic"],
 )
 def test_an_interrupted_run_resumes_as_if_unbroken(config, tmp_path):
     unbroken, resumed = (
@@ -113,6 +140,12 @@ def test_a_run_is_not_resumed_against_an_opponent_whose_weights_have_changed(tmp
     hanafuda_agents.save(small_network(1), path)
     with pytest.raises(HanafudaError, match=r"weights of the opponent, .* have changed"):
         train(tmp_path / "run", {"opponent": str(path)}, True, TD)
+
+
+def test_a_run_against_the_champion_of_the_first_release_goes_on_against_that(tmp_path):
+    shutil.unpack_archive(DATA / "run-v1-against-champion.zip", tmp_path)
+    assert train(tmp_path / "run", {"steps": 33}, True, tmp_path / "run").steps == 64
+    assert train(tmp_path / "run", {"steps": 65}, True, tmp_path / "run").steps == 96
 
 
 def test_setting_a_key_that_the_learner_does_not_read_gets_a_notice():

@@ -130,10 +130,9 @@ class TDLearner(Learner):
     def _step_parts(self, samples: int, learning_rate: float) -> None:
         """Adam's step for the shared parts, added to the embeddings of the codes that have them."""
         gradient = functools.reduce(np.add, (self._parts.T @ embeddings for embeddings, _ in self._gradients))
-        step, moments = np.zeros_like(gradient), self._moments[-1]
-        td_kernels.adam_step(
-            step.reshape(-1), gradient.reshape(-1), *moments, samples, learning_rate, 0.0, self._adam_steps
-        )
+        step, (first_moment, second_moment) = np.zeros_like(gradient), self._moments[-1]
+        arrays = step.reshape(-1), gradient.reshape(-1), first_moment, second_moment
+        td_kernels.adam_step(*arrays, samples, learning_rate, 0.0, self._adam_steps)
         self._weights.embeddings[:] += self._parts @ step
 
     def state_dict(self) -> StateDict:

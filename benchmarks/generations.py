@@ -1,0 +1,70 @@
+"""The second generation beside the first: python benchmarks/generations.py [PART]... [--keep DIR]
+
+`champions` takes a few minutes of one core, and `master` and `budget` about an hour each. It exits with 1
+if a bar is missed.
+"""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from bars import Bar, report_parts, win_rate
+from error_rate import bar_of, samples_of
+
+import hanafuda_agents
+from hanafuda_agents.error_rates.results import Loss
+from hanafuda_agents.players.search import SIMULATIONS
+
+SEED = 20261230  # never used for tuning
+FIRST_CHAMPION, FIRST_MASTER = "champion,generation=1", "master,generation=1"
+# The matches, and the least percentage to win. Without one, the interval must lie above an equal share.
+DUELS = {
+    ("koikoi", "classic"): (40_000, 51.3),
+    ("koikoi", "bonus"): (60_000, None),
+    ("koikoi", "japan"): (60_000, None),
+    ("gostop", "classic"): (10_000, 55),
+    ("hachihachi", "classic"): (12_000, 36),
+}
+
+
+def duel(game: str, rules: str) -> Iterator[Bar]:
+    matches, least = DUELS[game, rules]
+    results = hanafuda_agents.arena(
+        ["champion", FIRST_CHAMPION], game, rules, matches=matches, seed=SEED, one_way=True
+    )
+    (pair,), name = results.pairs, f"{game}, {rules}"
+    yield Bar(f"{name}: % won against the first", 100 * pair.win_rate, least, note=win_rate(pair))
+    yield Bar("  its low end, %", 100 * pair.win_rate_low, 100 * results.equal_share)
+    new, first = (one.ms_per_move or 0 for one in results.agents)
+    yield Bar("  its time a move / the first's", new / first, at_most=20)
+
+
+def champions(_: Path) -> Iterator[Bar]:
+    for game, rules in DUELS:
+        yield from duel(game, rules)
+
+
+def speed(_: Path) -> Iterator[Bar]:
+    results = hanafuda_agents.arena(["master", FIRST_MASTER], matches=8, seed=SEED, workers=1)
+    new, first = (one.ms_per_move or 0 for one in results.agents)
+    yield Bar(
+        "master's time a move / the first's", new / first, at_most=0.5, note=f"{new:.1f} and {first:.1f} ms"
+    )
+
+
+def master(_: Path) -> Iterator[Bar]:
+    pair = hanafuda_agents.arena(["master", "hard"], matches=2000, seed=SEED, luck_adjusted=True).pairs[0]
+    note = f"{pair.adjusted_win_rate_low:.1%} to {pair.adjusted_win_rate_high:.1%}; raw {win_rate(pair)}"
+    yield Bar("master against hard, % won, adjusted", 100 * (pair.adjusted_win_rate or 0), 53.5, note=note)
+
+
+def budget(keep: Path) -> Iterator[Bar]:
+    usual, tenfold = (
+        samples_of(f"master,generation=2,simulations={times * SIMULATIONS}", keep) for times in (1, 10)
+    )
+    gain = Loss.mean_of(usual - tenfold)
+    yield from (bar_of("master loses", usual), bar_of("with ten times the budget", tenfold))
+    yield Bar("the low end of the difference", gain.low, at_least=0)
+
+
+if __name__ == "__main__":
+    report_parts(__doc__, {part.__name__: part for part in (champions, speed, master, budget)})
