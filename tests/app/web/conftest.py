@@ -1,3 +1,4 @@
+import asyncio
 import contextlib
 import os
 import shutil
@@ -14,6 +15,7 @@ from hanafuda_app.web.catalogue import Catalogue
 from hanafuda_app.web.lobby import Lobby
 from hanafuda_app.web.routes import make_app
 from hanafuda_app.web.store import Store
+from hanafuda_app.web.warm_up import WarmUp
 from tests.agents.support import small_network
 
 
@@ -69,8 +71,15 @@ def seed(monkeypatch):
     monkeypatch.setattr("hanafuda_app.web.lobby.resolve_seed", lambda _: 3 + 2**63)
 
 
+@pytest.fixture(scope="session")
+def compiled_games():
+    """As `hanafuda serve` does first. A page would take a server that compiles for a dead line."""
+    with contextlib.closing(WarmUp()) as work:
+        asyncio.run(work.finished())
+
+
 @pytest.fixture(scope="module")
-def browser():
+def browser(compiled_games):
     named = os.environ.get("HANAFUDA_CHROMIUM")
     path = named or shutil.which("chromium") or shutil.which("chromium-browser")
     if not path:
