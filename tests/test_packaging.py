@@ -219,7 +219,7 @@ def test_the_scripts_install_once_and_use_the_systems_folder_of_programs(tmp_pat
         "hanafuda train quick",
         "hanafuda train quick --resume",
         f"{install} .[dev]",
-        "python -m pytest --numprocesses 2 --dist loadgroup -q",
+        "python -m pytest --numprocesses 2 --dist loadgroup --no-loadscope-reorder -q",
     ]
 
 

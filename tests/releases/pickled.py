@@ -146,10 +146,11 @@ def itself(value):
 
 
 AGENTS = {
-    **{name: name for name in ("random", "easy", "champion")},
+    **{name: name for name in ("random", "easy")},
+    "champion": "champion,generation=1",  # a pickled one stays of its own generation
     "hard": "hard,simulations=50",
     "nightmare": "nightmare,nodes=500",
-    "master": "master,simulations=16",
+    "master": "master,simulations=16,generation=1",
     "tables": str(DATA / "run-v1"),
     "mlp": str(DATA / "checkpoint-v1-mlp.safetensors"),
     "openspiel": "hanafuda_agents.openspiel:ISMCTS,simulations=4",

@@ -76,7 +76,7 @@ def test_an_opponent_who_took_plains_and_left_the_moon_is_believed_to_lack_its_m
 
 def test_weighted_worlds_average_to_the_exact_posterior():
     """Late in a round the hands can be listed, and each one's likelihood worked out by playing it."""
-    guide = load("champion")
+    guide = load("champion", generation=1)
     guide.network.temperature.fill_(beliefs.TEMPERATURE)
     game = Game(rounds=2, seed=5)
     while game.view(0).hand_sizes[1] > 1 or game.player != 0:
