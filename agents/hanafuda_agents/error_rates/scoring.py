@@ -13,7 +13,7 @@ from hanafuda_agents.error_rates.results import Comparison, ErrorRate, Loss, Mis
 from hanafuda_agents.jobs.progress import progress_bar
 from hanafuda_agents.loading import load
 from hanafuda_agents.players.policy import PolicyAgent
-from hanafuda_agents.players.search import SearchAgent
+from hanafuda_agents.players.search import without_search
 from hanafuda_agents.tournament.arena import MAX_AGENTS, MAX_WORKERS, count_cores, labels_of
 from hanafuda_env.envs.matches import Rows
 from hanafuda_env.support.errors import HanafudaError, flag, whole
@@ -74,7 +74,7 @@ def _accepted(agent: Agent) -> Agent:
             f"{agent.name} sees every card, so it has no error rate: moves are judged by what their player "
             "may know. Compare it in the arena."
         )
-    network, setup = agent.guide if isinstance(agent, SearchAgent) else agent, judged_setup()
+    network, setup = without_search(agent), judged_setup()
     trained = network.trained_for if isinstance(network, PolicyAgent) else None
     if trained and not (trained.spec == setup.spec and trained.rules.plays_like(setup.rules)):
         raise HanafudaError(

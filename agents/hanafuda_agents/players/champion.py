@@ -14,7 +14,7 @@ from hanafuda_agents.networks.afterstates.forecasts import Weights
 from hanafuda_agents.networks.devices import find_device
 from hanafuda_agents.networks.tensor_files import CHECKPOINT_FORMAT, read_arrays
 from hanafuda_agents.players.policy import PolicyAgent
-from hanafuda_agents.players.search import SearchAgent
+from hanafuda_agents.players.search import SearchAgent, without_search
 from hanafuda_env.core.rules import Rules, find_rules
 from hanafuda_env.core.setup import Setup, make_setup
 from hanafuda_env.envs.matches import GetHistories, Rows, States
@@ -77,10 +77,8 @@ class Champion(PolicyAgent):
         device: object = "cpu",
         generation: int = NEWEST_GENERATION,
     ) -> None:
-        self._device, self.generation = (
-            find_device(device),
-            whole("generation", generation, 1, NEWEST_GENERATION),
-        )
+        self._device = find_device(device)
+        self.generation = whole("generation", generation, 1, NEWEST_GENERATION)
         self.preset = None if preset is None else one_of("preset", preset, _shipped())
         self._path = self._nearest(make_setup())[1]
         super().__init__(greedy, version=1, trained_for=None)
@@ -193,5 +191,5 @@ def master(
 
 def champion_in(agent: object) -> Champion | None:
     """The agent itself, or the one that guides its search, if that is a champion."""
-    found = agent.guide if isinstance(agent, SearchAgent) else agent
+    found = without_search(agent)
     return found if isinstance(found, Champion) else None

@@ -56,3 +56,8 @@ class SearchAgent(Agent):
     def chances(self, view: View | Game) -> NDArray[np.float64]:
         """The mover's estimated chance of winning the match after each action; NaN where illegal."""
         return self._search(view, True).chances
+
+
+def without_search(agent: object) -> object:
+    """The guide of an agent that searches with a network; any other agent as it is."""
+    return agent.guide if isinstance(agent, SearchAgent) else agent

@@ -12,9 +12,8 @@ from scipy import sparse
 
 from hanafuda_env.cards import DECK
 from hanafuda_env.core.layouts import Code, Codebook
-from hanafuda_env.engine.bits import CARDS, MONTHS
+from hanafuda_env.games.common.card_locations import MONTH_SIZE
 
-MONTH_SIZE = CARDS // MONTHS
 KNOT_SPACINGS = 4, 16  # a digit with many values is a quantity, and shares with the values near it
 
 Part = tuple[Hashable, float]  # its name, and how much of it a code has
