@@ -12,7 +12,7 @@ from error_rate import bar_of, samples_of
 
 import hanafuda_agents
 from hanafuda_agents.error_rates.results import Loss
-from hanafuda_agents.players.search import SIMULATIONS
+from hanafuda_agents.search.plans import DEFAULT_SIMULATIONS
 
 SEED = 20261230  # never used for tuning
 FIRST_CHAMPION, FIRST_MASTER = "champion,generation=1", "master,generation=1"
@@ -59,7 +59,8 @@ def master(_: Path) -> Iterator[Bar]:
 
 def budget(keep: Path) -> Iterator[Bar]:
     usual, tenfold = (
-        samples_of(f"master,generation=2,simulations={times * SIMULATIONS}", keep) for times in (1, 10)
+        samples_of(f"master,generation=2,simulations={times * DEFAULT_SIMULATIONS[2]}", keep)
+        for times in (1, 10)
     )
     gain = Loss.mean_of(usual - tenfold)
     yield from (bar_of("master loses", usual), bar_of("with ten times the budget", tenfold))

@@ -8,7 +8,8 @@ import argparse
 from hanafuda_agents.networks.checkpoints import read_checkpoint
 from hanafuda_agents.networks.run_checkpoints import LATEST
 from hanafuda_agents.networks.tensor_files import CHECKPOINT_FORMAT, read_tensors, write_tensors
-from hanafuda_agents.players.champion import FOLDER, NEWEST_GENERATION, file_name
+from hanafuda_agents.players.champion import FOLDER, file_name
+from hanafuda_agents.search.plans import NEWEST_GENERATION
 from hanafuda_app.commands.common.exit_status import exit_on_error
 from hanafuda_env import HanafudaError
 from hanafuda_env.support.files import as_path

@@ -28,8 +28,9 @@ from hanafuda_agents.networks.afterstates.forecasts import write_gain_values
 from hanafuda_agents.networks.tensor_files import write_arrays
 from hanafuda_agents.players.champion import Champion
 from hanafuda_agents.search import worlds as kernels
-from hanafuda_agents.search.beliefs import RANDOM_MOVES, infer_hands, systematic_sample
+from hanafuda_agents.search.beliefs import infer_hands, systematic_sample
 from hanafuda_agents.search.equivalent_actions import choices
+from hanafuda_agents.search.plans import FAITHFUL
 from hanafuda_agents.search.playouts import Playouts
 from hanafuda_app.commands.common.exit_status import exit_on_error
 from hanafuda_env import View
@@ -86,7 +87,7 @@ def importances(champion: Champion, matches: Matches, rows: Rows) -> Floats:
 def play(champion: Champion, count: int, rng: np.random.Generator) -> tuple[Matches, Floats]:
     """Matches of the MOVERS against the champion, and [N, moves] the importance of each mover's decision."""
     matches = Matches(SETUP, rng.integers(2**32, size=count).tolist())
-    names, slips, shares = zip(*MOVERS, ("champion", RANDOM_MOVES, 0), strict=True)
+    names, slips, shares = zip(*MOVERS, ("champion", FAITHFUL.random_moves, 0), strict=True)
     *agents, at_random = (
         hanafuda_agents.load(one, seed=int(rng.integers(2**32))) for one in (*names, "random")
     )
@@ -112,7 +113,7 @@ def roll_out(champion: Champion, view: View, most_worlds: int, rng: np.random.Ge
     favourite = int(gaps.argmin())
     counts = (most_worlds * np.maximum(np.exp(-gaps / 0.05), FEWEST_WORLDS / WORLDS)).astype(int)
     counts[favourite] = size = np.delete(counts, favourite).max()
-    beliefs = infer_hands(champion, view, HANDS_PER_WORLD * size, rng)
+    beliefs = infer_hands(champion, FAITHFUL, view, HANDS_PER_WORLD * size, rng)
     hands = rng.permutation(systematic_sample(beliefs.weights, size, rng))
     worlds = SETUP.new_states(size)
     kernels.branch(beliefs.worlds, hands, rng.bit_generator.random_raw(1)[0], 1, worlds, np.empty_like(hands))

@@ -94,14 +94,18 @@ def _built_in(
 def _with_network(factory: Callable[..., Any], name: str, options: dict[str, Any], *given: Any) -> Agent:
     """A network's agent, which searches if its options say so."""
     from hanafuda_agents.players.search import SearchAgent
+    from hanafuda_agents.search.plans import NEWEST_GENERATION
 
     options = {key.lower(): int_if_whole(value) for key, value in options.items()}
     searches, simulations = options.pop("search", None), options.pop("simulations", None)
     searching = flag("search", simulations is not None if searches is None else searches)
     if simulations is not None and not searching:
         raise HanafudaError(f"simulations is the budget of a search, but {name} has search=false.")
+    generation = options.get("generation", NEWEST_GENERATION)
+    if searching and "generation" not in inspect.signature(factory).parameters:
+        options.pop("generation", None)  # it is the search's alone
     agent: Any = _built_in(factory, name, options, *given, others=_SEARCH_OPTIONS)
-    return SearchAgent(agent, simulations) if searching else agent
+    return SearchAgent(agent, simulations, generation) if searching else agent
 
 
 def _from_user(source: Any, name: str, options: dict[str, Any]) -> Agent:

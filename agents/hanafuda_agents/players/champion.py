@@ -7,21 +7,20 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from hanafuda_agents.networks.afterstates import equity, kernels
 from hanafuda_agents.networks.afterstates.forecasts import Weights
+from hanafuda_agents.networks.afterstates.layers import aligned
 from hanafuda_agents.networks.devices import find_device
 from hanafuda_agents.networks.tensor_files import CHECKPOINT_FORMAT, read_arrays
 from hanafuda_agents.players.policy import PolicyAgent
 from hanafuda_agents.players.search import SearchAgent, without_search
+from hanafuda_agents.search.plans import NEWEST_GENERATION
 from hanafuda_env.core.rules import Rules, find_rules
 from hanafuda_env.core.setup import Setup, make_setup
 from hanafuda_env.envs.matches import GetHistories, Rows, States
 from hanafuda_env.support.errors import HanafudaNotice, one_of, unknown, whole
 
 FOLDER = Path(__file__).with_name("champions")
-NEWEST_GENERATION = 2
 
 
 def file_name(setup: Setup, generation: int) -> str:
@@ -42,7 +41,7 @@ def _shipped(game: str = "*", players: int | str = "*", generation: int = 1) -> 
 def _read(name: str) -> tuple[Weights, float]:
     """A shipped network's weights, which all its agents share, and its temperature."""
     arrays = read_arrays(FOLDER / name, "checkpoint", CHECKPOINT_FORMAT)[1]
-    weights = Weights(*(arrays[name].astype(np.float32) for name in ("table", "dense", "equity")))
+    weights = Weights(*(aligned(arrays[name]) for name in ("table", "dense", "equity")))
     return weights, arrays["temperature"].item()
 
 
@@ -114,10 +113,11 @@ class Champion(PolicyAgent):
         return not self._plays_by_torch or self._as_network_agent().forecasts_rounds
 
     def compiled_form(self) -> tuple[Weights, float] | None:
+        if type(self).logits_and_values is not Champion.logits_and_values:  # a subclass judges for itself
+            return None
         return self._as_network_agent().compiled_form() if self._plays_by_torch else self._shipped_weights()
 
     def go_back_to_first_generation(self) -> None:
-        """To go on with what was stored when there was no other."""
         setup, self.generation, self._accepted = self._accepted, 1, None
         self.prepare_for_setup(setup or make_setup())
 
@@ -186,10 +186,17 @@ def master(
 ) -> SearchAgent:
     guide = Champion(preset=preset, device=device, generation=generation)
     guide.name = "master"
-    return SearchAgent(guide, simulations)
+    return SearchAgent(guide, simulations, generation)
 
 
-def champion_in(agent: object) -> Champion | None:
-    """The agent itself, or the one that guides its search, if that is a champion."""
-    found = without_search(agent)
-    return found if isinstance(found, Champion) else None
+def generation_of(agent: object) -> int | None:
+    """A champion has one, and so has any network's search."""
+    return agent.generation if isinstance(agent, Champion | SearchAgent) else None
+
+
+def go_back_to_first_generation(agent: object) -> None:
+    """To go on with what was stored when there was no other."""
+    if isinstance(agent, SearchAgent):
+        agent.go_back_to_first_generation()
+    if isinstance(guide := without_search(agent), Champion):
+        guide.go_back_to_first_generation()

@@ -9,25 +9,36 @@ from numpy.typing import NDArray
 from hanafuda_agents.agent import Agent
 from hanafuda_agents.players.policy import PolicyAgent
 from hanafuda_agents.search.lookahead import SearchResult, search
+from hanafuda_agents.search.plans import DEFAULT_SIMULATIONS, NEWEST_GENERATION, plan_for
 from hanafuda_env import Game, View
 from hanafuda_env.core.setup import Setup
 from hanafuda_env.support.errors import whole
 
-SIMULATIONS = 1000
 MAX_SIMULATIONS = 100_000
 
 
 class SearchAgent(Agent):
     others: PolicyAgent | None = None  # how the other seats are taken to play, if not as the guide does
+    generation = 1  # of one that was pickled before there were more
+    _has_default_budget = False
 
-    def __init__(self, guide: PolicyAgent, simulations: int | None = None) -> None:
+    def __init__(
+        self, guide: PolicyAgent, simulations: int | None = None, generation: int = NEWEST_GENERATION
+    ) -> None:
         self.guide, self.name = guide, guide.name
-        asked = SIMULATIONS if simulations is None else simulations
+        self.generation = whole("generation", generation, 1, NEWEST_GENERATION)
+        self._has_default_budget = simulations is None
+        asked = DEFAULT_SIMULATIONS[self.generation] if simulations is None else simulations
         self.simulations = whole("simulations", asked, 1, MAX_SIMULATIONS)
+
+    def go_back_to_first_generation(self) -> None:
+        self.generation = 1
+        if self._has_default_budget:
+            self.simulations = DEFAULT_SIMULATIONS[1]
 
     def reported_options(self) -> Mapping[str, Any]:
         own = {name: value for name, value in self.guide.reported_options().items() if name != "greedy"}
-        return own | {"simulations": self.simulations}
+        return own | {"generation": self.generation, "simulations": self.simulations}
 
     def weights_fingerprint(self) -> str:
         return self.guide.weights_fingerprint()
@@ -43,8 +54,8 @@ class SearchAgent(Agent):
     def _search(self, position: View | Game, every_action: bool) -> SearchResult:
         view = self.visible_position(position)
         self.prepare_for_setup(view.setup)
-        simulations = whole("simulations", self.simulations, 1, MAX_SIMULATIONS)
-        return search(self.guide, self.others or self.guide, view, simulations, self._own_rng, every_action)
+        plan = plan_for(whole("simulations", self.simulations, 1, MAX_SIMULATIONS), self.generation)
+        return search(self.guide, self.others or self.guide, view, plan, self._own_rng, every_action)
 
     def choose(self, view: View | Game) -> int:
         return self._search(view, False).action

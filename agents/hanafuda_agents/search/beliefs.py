@@ -16,9 +16,15 @@ from hanafuda_env.core.spec import Retrace
 from hanafuda_env.engine import single
 from hanafuda_env.envs.matches import Rows, States
 
-TEMPERATURE = 0.002  # the others are taken to misjudge moves by about this share of a round's stakes
-RANDOM_MOVES = 0.04  # and to play at random this often, so that no world is ruled out
 CANDIDATES = 3  # drawn for each world kept; the game's own cheap plausibility picks among them
+
+
+class OpponentModel(NamedTuple):
+    """How closely the others are taken to follow the network."""
+
+    temperature: float  # they misjudge moves by about this share of a round's stakes
+    random_moves: float  # they play at random this often, so that no world is ruled out
+    plausibility_power: float  # how much the game's own plausibility weighs besides; at 0 it only steers
 
 
 def systematic_sample(weights: NDArray[np.float64], how_many: int, rng: np.random.Generator) -> Rows:
@@ -66,7 +72,9 @@ def _histories_at(view: View, decision: _Decision, copies: int) -> Histories:
     )
 
 
-def infer_hands(evaluator: Evaluator, view: View, how_many: int, rng: np.random.Generator) -> Beliefs:
+def infer_hands(
+    evaluator: Evaluator, model: OpponentModel, view: View, how_many: int, rng: np.random.Generator
+) -> Beliefs:
     """Of about `how_many` worlds, those that survive the others' decisions, with their weights.
 
     Where hands draw hidden cards, those decisions cannot be retraced, and the plausibility alone weighs.
@@ -80,14 +88,17 @@ def infer_hands(evaluator: Evaluator, view: View, how_many: int, rng: np.random.
     weights = copies.astype(np.float64)
     present, earlier = view.sample(0), setup.new_states(len(rows))
     for decision in _decisions_of_others(view, present, setup.spec.retrace):
-        kernels.transplant(decision.state, present.states, worlds, rows, earlier)
-        histories = functools.partial(_histories_at, view, decision, len(rows))
-        likelihoods = policies(evaluator, setup, earlier, np.arange(len(rows)), TEMPERATURE, histories)
-        weights *= (1 - RANDOM_MOVES) * likelihoods[:, decision.action] + RANDOM_MOVES / decision.options
+        hands = worlds["hands"][rows, decision.state["player"][0]]  # late in a round few of them differ
+        _, distinct, alike = np.unique(hands, return_index=True, return_inverse=True)
+        kernels.transplant(decision.state, present.states, worlds, rows[distinct], earlier)
+        histories = functools.partial(_histories_at, view, decision, len(distinct))
+        policy = policies(evaluator, setup, earlier, np.arange(len(distinct)), model.temperature, histories)
+        slips = model.random_moves
+        weights *= (1 - slips) * policy[alike, decision.action] + slips / decision.options
         # Russian roulette: few of the light worlds are kept, at a greater weight, to save work.
         threshold = np.square(weights).sum() / weights.sum() / 3
         kept = weights > threshold * rng.random(len(rows))
         rows, weights = rows[kept], np.maximum(weights[kept], threshold)
     final = np.zeros(len(worlds))
-    final[rows] = weights / plausible[rows]  # the plausibility only steered the draw
+    final[rows] = weights / plausible[rows] ** (1 - model.plausibility_power)
     return Beliefs(worlds, final)

@@ -11,11 +11,11 @@ from numpy.typing import NDArray
 
 from hanafuda_agents.networks.afterstates import forecasts
 from hanafuda_agents.networks.afterstates.forecasts import (
-    NOT_BEST,
     Scratch,
     Weights,
     evaluate_afterstates,
     new_scratch,
+    policy_value,
     write_policy,
 )
 from hanafuda_agents.search import worlds as kernels
@@ -41,13 +41,10 @@ def decide(
     weights: Weights, scratch: Scratch, temperature: float, world: State, rules: CompiledRules
 ) -> tuple[Any, Any]:
     """The network's favourite action, and its value of the position."""
-    rows, value = interface.afterstates(world, rules, scratch.afterstates), 0.0
+    rows = interface.afterstates(world, rules, scratch.afterstates)
     evaluate_afterstates(weights, scratch, rows)
     favourite = write_policy(scratch, rows, temperature)
-    for row in range(rows):
-        if scratch.probabilities[row] != NOT_BEST:
-            value += scratch.probabilities[row] * scratch.values[row]
-    return np.int64(scratch.afterstates[favourite, ACTION]), np.float32(value)
+    return np.int64(scratch.afterstates[favourite, ACTION]), np.float32(policy_value(scratch, rows))
 
 
 @kernel

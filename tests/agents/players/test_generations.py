@@ -2,8 +2,10 @@ import shutil
 
 import pytest
 
-from hanafuda_agents import arena, load
+from hanafuda_agents import arena, load, save
+from hanafuda_agents.players.champion import Champion
 from hanafuda_env import Game, HanafudaError, read_records
+from tests.agents.support import small_network
 from tests.support import DATA
 
 RELEASED = DATA / "arena-v1-champions.jsonl"  # by b7d90cb: champion against master, 4 matches of 2 rounds
@@ -42,6 +44,25 @@ def test_each_generation_has_its_own_weights_and_is_named_in_results(name):
         agent.prepare_for_setup(Game().setup)
     assert first.weights_fingerprint() != newest.weights_fingerprint()
     assert [one.reported_options()["generation"] for one in (first, newest)] == [1, 2]
+
+
+def test_a_checkpoints_search_has_a_generation_too(tmp_path):
+    save(small_network(), path := tmp_path / "mine.safetensors")
+    first, newest = load(path, search=True, generation=1), load(path, search=True)
+    assert first.reported_options() == {"generation": 1, "simulations": 1000}
+    assert newest.reported_options() == {"generation": 2, "simulations": 500}
+    with pytest.raises(HanafudaError, match="generation"):
+        load(path, generation=1)
+
+
+def test_a_champion_that_judges_for_itself_is_not_replaced_by_the_shipped_weights():
+    class Contrary(Champion):
+        def logits_and_values(self, *arguments):
+            logits, values = super().logits_and_values(*arguments)
+            return logits, -values
+
+    assert Champion().compiled_form() is not None
+    assert Contrary().compiled_form() is None
 
 
 @pytest.mark.parametrize("name", ["champion,generation=3", "master,generation=0", "master,generation=new"])

@@ -8,6 +8,7 @@ import hanafuda_agents
 from hanafuda_agents import arena, load, self_play
 from hanafuda_agents.search import beliefs
 from hanafuda_agents.search import worlds as kernels
+from hanafuda_agents.search.plans import FAITHFUL, SIMILAR
 from hanafuda_env import Game, card
 from hanafuda_env.core.registry import GAMES
 from tests.agents.players.test_champion import offered_five_points
@@ -61,23 +62,25 @@ def test_the_others_decisions_are_retraced_as_they_were(setup):
             assert found == expected
 
 
-def chance_of_holding(month, game):
-    found = beliefs.infer_hands(load("champion"), game.view(game.player), 2000, np.random.default_rng(0))
+def chance_of_holding(month, game, model):
+    view = game.view(game.player)
+    found = beliefs.infer_hands(load("champion"), model, view, 2000, np.random.default_rng(0))
     holds = found.worlds["hands"][:, 1 - game.player] & (0xF << 4 * month) != 0
     return np.average(holds, weights=found.weights)
 
 
-def test_an_opponent_who_took_plains_and_left_the_moon_is_believed_to_lack_its_match():
+@pytest.mark.parametrize("model", [FAITHFUL, SIMILAR])
+def test_an_opponent_who_took_plains_and_left_the_moon_is_believed_to_lack_its_match(model):
     deal = set_deal([4], [46], field=["moon", 47], stock=[19], bottom=[29, 30, 31], dealer=1)
     before = Game(seed=0, deals=[deal | {"dealer": 0}])
-    assert chance_of_holding(7, before) == pytest.approx(1 - 24 * 23 * 22 / (32 * 31 * 30), abs=0.04)
-    assert chance_of_holding(7, play(Game(seed=0, deals=[deal]), 46)) < 0.15
+    assert chance_of_holding(7, before, model) == pytest.approx(1 - 24 * 23 * 22 / (32 * 31 * 30), abs=0.04)
+    assert chance_of_holding(7, play(Game(seed=0, deals=[deal]), 46), model) < 0.15
 
 
 def test_weighted_worlds_average_to_the_exact_posterior():
     """Late in a round the hands can be listed, and each one's likelihood worked out by playing it."""
     guide = load("champion", generation=1)
-    guide.network.temperature.fill_(beliefs.TEMPERATURE)
+    guide.network.temperature.fill_(FAITHFUL.temperature)
     game = Game(rounds=2, seed=5)
     while game.view(0).hand_sizes[1] > 1 or game.player != 0:
         game.step(KOIKOI if KOIKOI in game.legal_actions() else guide.policy(game).argmax())
@@ -92,10 +95,10 @@ def test_weighted_worlds_average_to_the_exact_posterior():
         exact[other] = world.phase != "lucky"
         for action in record.actions if exact[other] else ():
             if world.player == 1:
-                slip = beliefs.RANDOM_MOVES / len(world.legal_actions())
-                exact[other] *= (1 - beliefs.RANDOM_MOVES) * guide.policy(world)[action] + slip
+                slip = FAITHFUL.random_moves / len(world.legal_actions())
+                exact[other] *= (1 - FAITHFUL.random_moves) * guide.policy(world)[action] + slip
             world.step(action)
-    found = beliefs.infer_hands(guide, game.view(0), 8000, np.random.default_rng(0))
+    found = beliefs.infer_hands(guide, FAITHFUL, game.view(0), 8000, np.random.default_rng(0))
     estimate = np.bincount(np.log2(found.worlds["hands"][:, 1]).astype(int), found.weights, 48)
     assert exact.max() / exact.sum() > 2 / len(game.view(0).unseen)
     assert estimate / estimate.sum() == pytest.approx(exact / exact.sum(), abs=0.03)
@@ -146,7 +149,10 @@ def test_search_finds_what_its_network_does_not_know():
 def test_a_checkpoint_takes_the_search_as_an_option(tmp_path):
     hanafuda_agents.save(small_network(), tmp_path / "own.safetensors")
     names = [f"{tmp_path}/own.safetensors{options}" for options in (",search=true,simulations=50", "")]
-    assert arena(names, rounds=1, matches=2, workers=1).agents[0].options == {"simulations": 50}
+    assert arena(names, rounds=1, matches=2, workers=1).agents[0].options == {
+        "generation": 2,
+        "simulations": 50,
+    }
     assert load(names[0]).chances(offered_five_points(0, 0))[STOP] == 1
     assert not hasattr(load(names[1]), "chances")
 

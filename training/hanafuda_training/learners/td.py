@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hanafuda_agents.networks.afterstates.forecasts import PREFERENCE
-from hanafuda_agents.networks.afterstates.layers import LANES, new_activations
+from hanafuda_agents.networks.afterstates.layers import LANES, aligned, new_activations
 from hanafuda_agents.networks.afterstates.network import AfterstateNetwork
 from hanafuda_training.config.learners import TD
 from hanafuda_training.config.schema import Config
@@ -53,8 +53,8 @@ class TDLearner(Learner):
         self._adam_steps = 0
         # For each thread: a gradient in the shape of each parameter, and activations [lines, 64].
         threads = range(self._threads.count)
-        self._gradients = [tuple(map(np.zeros_like, self._parameters)) for _ in threads]
-        self._activations = [new_activations(*self._parameters) for _ in threads]
+        self._gradients = [tuple(aligned(np.zeros_like(one)) for one in self._parameters) for _ in threads]
+        self._activations = [aligned(new_activations(*self._parameters)) for _ in threads]
 
     def learn(self, progress: float, rng: np.random.Generator) -> dict[str, float]:
         settings = self.settings

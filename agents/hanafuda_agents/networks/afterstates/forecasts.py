@@ -179,3 +179,13 @@ def write_policy(scratch: Scratch, rows: int, temperature: float) -> int:
     for row in range(rows):
         probabilities[row] /= total if probabilities[row] > 0 else 1
     return likeliest
+
+
+@inlined
+def policy_value(scratch: Scratch, rows: int) -> float:
+    """The mean of the afterstates' values, by the policy that `write_policy` has written."""
+    value = 0.0
+    for row in range(rows):
+        if scratch.probabilities[row] != NOT_BEST:
+            value += scratch.probabilities[row] * scratch.values[row]
+    return value

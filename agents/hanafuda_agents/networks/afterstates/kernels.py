@@ -15,6 +15,7 @@ from hanafuda_agents.networks.afterstates.forecasts import (
     evaluate_afterstates,
     logit,
     new_scratch,
+    policy_value,
     softmax,
     write_outcome_values,
     write_policy,
@@ -62,15 +63,13 @@ def read_afterstates(observation: Array, codes: int, actions: int, out: Array) -
 @compiled
 def write_logits(scratch: Scratch, rows: int, temperature: float, logits: Array) -> float:
     """From evaluated afterstates, with the highest logit at 0. Returns the policy's value."""
-    value = 0.0
     highest = logit(scratch, write_policy(scratch, rows, temperature), temperature) if rows else 0.0
     for action in range(len(logits)):
         logits[action] = ILLEGAL
     for row in range(rows):
         if scratch.probabilities[row] != NOT_BEST:  # true of a NaN, which must reach the caller's check
             logits[scratch.afterstates[row, ACTION]] = logit(scratch, row, temperature) - highest
-            value += scratch.probabilities[row] * scratch.values[row]
-    return value
+    return policy_value(scratch, rows)
 
 
 @kernel

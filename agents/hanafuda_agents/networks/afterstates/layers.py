@@ -16,11 +16,21 @@ from hanafuda_env.engine.jit import Array, compiled, inlined
 from hanafuda_env.engine.simd import Lanes, flagged, load, plus_product, store, sum_of, where
 
 LANES = 64
+CACHE_LINE = 64  # bytes
 ZEROS = np.zeros(LANES, np.float32)
 
 
 def dense_lines(width: int, layers: int) -> int:
     return width + 1 + (layers - 1) * (LANES + 1)
+
+
+def aligned(array: Array) -> Array:
+    """A float32 copy that starts on a cache line. Sums into NumPy's own arrays take a third longer."""
+    room = np.empty(array.size + LANES, np.float32)
+    start = -room.ctypes.data % CACHE_LINE // room.itemsize
+    copy = room[start : start + array.size].reshape(array.shape)
+    copy[...] = array
+    return copy
 
 
 def new_activations(embeddings: Array, dense: Array) -> Array:
