@@ -1,9 +1,10 @@
 """The second generation beside the first: python benchmarks/generations.py [PART]... [--keep DIR]
 
-`champions` takes a few minutes of one core, and `master` and `budget` about an hour each. It exits with 1
-if a bar is missed.
+`champions` takes a few minutes of one core, each `ladder-GAME` about twenty, and `budget` about an hour.
+It exits with 1 if a bar is missed.
 """
 
+import functools
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -23,6 +24,15 @@ DUELS = {
     ("koikoi", "japan"): (60_000, None),
     ("gostop", "classic"): (10_000, 55),
     ("hachihachi", "classic"): (12_000, 36),
+}
+RUNGS = (("master", "hard"), ("master", "champion"), ("champion", "hard"))
+RUNG_MATCHES = {
+    "koikoi": (600, 400, 600),
+    "gostop": (64, 64, 160),
+    "sakura": (160, 160, 600),
+    "hachihachi": (120, 120, 150),
+    "blumenkoenig": (120, 120, 192),
+    "gardening": (100, 100, 160),
 }
 
 
@@ -51,10 +61,35 @@ def speed(_: Path) -> Iterator[Bar]:
     )
 
 
-def master(_: Path) -> Iterator[Bar]:
-    pair = hanafuda_agents.arena(["master", "hard"], matches=2000, seed=SEED, luck_adjusted=True).pairs[0]
-    note = f"{pair.adjusted_win_rate_low:.1%} to {pair.adjusted_win_rate_high:.1%}; raw {win_rate(pair)}"
-    yield Bar("master against hard, % won, adjusted", 100 * (pair.adjusted_win_rate or 0), 53.5, note=note)
+def rung(keep: Path, game: str, stronger: str, weaker: str, matches: int) -> Iterator[Bar]:
+    """The master must be clearly ahead, and the champion must not be clearly behind."""
+    record = keep / f"ladder-{game}-{stronger}-{weaker}.jsonl"
+    keep.mkdir(parents=True, exist_ok=True)
+    results = hanafuda_agents.arena(
+        [stronger, weaker],
+        game,
+        matches=matches,
+        seed=SEED,
+        one_way=True,
+        luck_adjusted=True,
+        record=record,
+        resume=record.exists(),
+    )
+    (pair,) = results.pairs
+    rate, low, high = (
+        100 * (one or 0)
+        for one in (pair.adjusted_win_rate, pair.adjusted_win_rate_low, pair.adjusted_win_rate_high)
+    )
+    least = 53.5 if (game, stronger, weaker) == ("koikoi", "master", "hard") else None
+    note = f"{low:.1f} to {high:.1f}; raw {win_rate(pair)}"
+    yield Bar(f"{game}: {stronger} against {weaker}, % won, adjusted", rate, least, note=note)
+    end, value = ("low", low) if stronger == "master" else ("high", high)
+    yield Bar(f"  its {end} end, %", value, 100 * results.equal_share)
+
+
+def ladder(game: str, keep: Path) -> Iterator[Bar]:
+    for (stronger, weaker), matches in zip(RUNGS, RUNG_MATCHES[game], strict=True):
+        yield from rung(keep, game, stronger, weaker, matches)
 
 
 def budget(keep: Path) -> Iterator[Bar]:
@@ -68,4 +103,5 @@ def budget(keep: Path) -> Iterator[Bar]:
 
 
 if __name__ == "__main__":
-    report_parts(__doc__, {part.__name__: part for part in (champions, speed, master, budget)})
+    ladders = {f"ladder-{game}": functools.partial(ladder, game) for game in RUNG_MATCHES}
+    report_parts(__doc__, {part.__name__: part for part in (champions, speed, budget)} | ladders)
