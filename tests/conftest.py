@@ -1,3 +1,4 @@
+import gc
 import itertools
 import signal
 import sys
@@ -24,6 +25,9 @@ settings.load_profile("seeded")
 
 # A background job ignores Ctrl-C, and so would every process that a test starts.
 signal.signal(signal.SIGINT, signal.default_int_handler)
+
+# The compiler makes millions of objects, which the default threshold would have scanned again and again.
+gc.set_threshold(100_000)
 
 
 def drives_a_browser(items):

@@ -16,6 +16,7 @@ from hanafuda_app.web.lobby import Lobby
 from hanafuda_app.web.routes import make_app
 from hanafuda_app.web.store import Store
 from hanafuda_app.web.warm_up import WarmUp
+from hanafuda_env.core.registry import GAMES
 from tests.agents.support import small_network
 
 
@@ -72,10 +73,16 @@ def seed(monkeypatch):
 
 
 @pytest.fixture(scope="session")
-def compiled_games():
-    """As `hanafuda serve` does first. A page would take a server that compiles for a dead line."""
-    with contextlib.closing(WarmUp()) as work:
-        asyncio.run(work.finished())
+def compiled_games(worker_id):
+    """As `hanafuda serve` does first. A page would take a server that compiles for a dead line.
+
+    The two test processes start from opposite ends, so that each finds half of the games in the cache.
+    """
+    with pytest.MonkeyPatch.context() as patch:
+        if worker_id == "gw1":
+            patch.setattr("hanafuda_app.web.warm_up.GAMES", dict(reversed(GAMES.items())))
+        with contextlib.closing(WarmUp()) as work:
+            asyncio.run(work.finished())
 
 
 @pytest.fixture(scope="module")

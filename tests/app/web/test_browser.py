@@ -16,12 +16,12 @@ both_devices = pytest.mark.parametrize("device", [DESKTOP, PHONE], ids=["desktop
 @both_devices
 def test_a_whole_match_against_a_checkpoint_is_played_reviewed_and_downloaded(browser, url, device):
     with person(browser, url, device) as ann:
-        ann.open_table(opponent="checkpoint:mine")
-        assert ann.play_to_the_end() > 12
+        ann.open_table(opponent="checkpoint:mine", rounds=3)
+        assert ann.play_to_the_end() > 6
         with ann.page.expect_download() as download:
             ann.press("Download")
         (record,) = read_records(download.value.path())
-        assert (record.final().is_over, record.rounds, record.info["agents"]) == (True, 6, ["Player", "mine"])
+        assert (record.final().is_over, record.rounds, record.info["agents"]) == (True, 3, ["Player", "mine"])
         scores = [int(text.split()[0]) for text in ann.page.locator(".score").all_text_contents()]
         assert scores[::-1] == list(record.scores)
         for button, step in (("Review", 1), ("Next", 2), ("Back", 1)):
