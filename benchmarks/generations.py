@@ -54,7 +54,9 @@ def champions(_: Path) -> Iterator[Bar]:
 
 
 def speed(_: Path) -> Iterator[Bar]:
-    results = hanafuda_agents.arena(["master", FIRST_MASTER], matches=8, seed=SEED, workers=1)
+    masters = ["master", FIRST_MASTER]
+    hanafuda_agents.arena(masters, rounds=1, matches=2, seed=0, workers=1)  # compiling is not timed
+    results = hanafuda_agents.arena(masters, matches=8, seed=SEED, workers=1)
     new, first = (one.ms_per_move or 0 for one in results.agents)
     yield Bar(
         "master's time a move / the first's", new / first, at_most=0.5, note=f"{new:.1f} and {first:.1f} ms"
