@@ -27,7 +27,7 @@ DUELS = {
 }
 RUNGS = (("master", "hard"), ("master", "champion"), ("champion", "hard"))
 RUNG_MATCHES = {
-    "koikoi": (600, 400, 600),
+    "koikoi": (600, 288, 600),
     "gostop": (64, 64, 160),
     "sakura": (160, 160, 600),
     "hachihachi": (120, 120, 150),

@@ -24,6 +24,7 @@ RUNS = {
     "ppo-minute": ((1, 2), 20_000, 60),
     "td": ((1,), 20_000, 120),
     **{f"quick-{game}": ((1,), 3000, 300) for game in GAMES if game != "koikoi"},
+    "quick-hachihachi": ((1,), 12_000, 300),  # skill counts for little, so a lead takes more matches to show
 }
 
 
