@@ -73,6 +73,7 @@ def test_cards_move_the_dealer_is_picked_and_the_keyboard_plays(browser, url):
         assert ann.to_own_move() == "move"
         for _ in range(8):
             page.keyboard.press("ArrowRight")
+            page.locator("#status").dispatch_event("pointerover", {"pointerType": "mouse"})  # a resting one
             chosen = page.locator("#felt button:focus")
             month = int(chosen.get_attribute("data-card")) // 4
             lit = [int(one.get_attribute("data-card")) // 4 for one in page.locator(".lit").all()]

@@ -213,6 +213,10 @@ export function prepareMatch() {
   onClick("#hint", hint);
   onClick("#resign", resign);
   $("#match").addEventListener("click", press);
-  $("#match").addEventListener("pointerover", (event) => event.pointerType === "mouse" && preview(event));
+  $("#match").addEventListener("pointermove", (event) => event.pointerType === "mouse" && preview(event));
+  // This also comes when the page shifts under a resting mouse, which must not end the keyboard's preview.
+  $("#match").addEventListener("pointerover", (event) => {
+    if (event.pointerType === "mouse" && state.pointer !== "keyboard") preview(event);
+  });
   $("#match").addEventListener("focusin", (event) => state.pointer === "keyboard" && preview(event));
 }
