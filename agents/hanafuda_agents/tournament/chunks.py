@@ -13,6 +13,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from numba.core.event import install_timer
 from numpy.typing import NDArray
 
 from hanafuda_agents.agent import Agent, AgentError, blaming
@@ -52,7 +53,7 @@ class Job:
 class Outcome:
     scores: NDArray[np.int64]  # [matches, seats]
     luck: NDArray[np.float64] | None = None  # [matches, sides]
-    seconds: NDArray[np.float64] | float = 0  # [members]: that each spent deciding
+    seconds: NDArray[np.float64] | float = 0  # [members]: that each spent deciding, compiling aside
     moves: NDArray[np.int64] | int = 0
     records: tuple[Record, ...] = ()
 
@@ -174,11 +175,13 @@ def _play(
                 if not len(rows):
                     continue
                 start = time.perf_counter()
+                compiling: list[float] = []
                 try:
-                    actions = _ask(agent, chunk, matches, rows, watch)
+                    with install_timer("numba:compiler_lock", compiling.append):
+                        actions = _ask(agent, chunk, matches, rows, watch)
                 except AgentError as error:
                     raise _with_seat_names(error, chunk, matches, rows) from error.__cause__
-                seconds[member] += time.perf_counter() - start
+                seconds[member] += time.perf_counter() - start - sum(compiling)
                 moves[member] += len(rows)
                 matches.step(rows, actions)
     return matches, seconds, moves

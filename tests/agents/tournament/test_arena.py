@@ -1,7 +1,9 @@
 import dataclasses
 import random
 import threading
+import time
 
+import numba
 import numpy as np
 import pytest
 
@@ -199,3 +201,28 @@ def test_a_plot_names_a_checkpoint_by_its_run_unless_two_would_look_alike():
     (axes,) = draw_cross_table(agents, [], 0.5, "").axes
     labels = [label.get_text() for label in axes.get_yticklabels()]
     assert labels == ["quick", "a/x.safetensors", "b/x.safetensors", "y,greedy=true"]
+
+
+def test_compiling_is_no_part_of_the_time_a_move(monkeypatch):
+    clock = [0.0]
+    for owner, name in (time, "perf_counter"), (numba.core.event, "timer"):
+        monkeypatch.setattr(owner, name, lambda: clock[0])
+
+    def pause():
+        """Only Numba calls it."""
+
+    @numba.extending.overload(pause)
+    def slow_to_compile():
+        clock[0] += 60
+        return lambda: None
+
+    kernel = numba.njit(lambda: pause())
+
+    class Compiling(Lowest):
+        def choose(self, view):
+            kernel()
+            clock[0] += 0.001
+            return super().choose(view)
+
+    results = arena([Compiling(), "random"], rounds=1, matches=2, workers=1)
+    assert clock[0] > 60 and results.agents[0].ms_per_move == pytest.approx(1)
