@@ -6,8 +6,10 @@ import sys
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import NoReturn
+from typing import Any, NoReturn
 
+from hanafuda_agents import arena
+from hanafuda_agents.tournament.results import Results
 from hanafuda_agents.tournament.rows import Pair
 from hanafuda_app.commands.common.exit_status import exit_on_error
 from hanafuda_env.support.errors import one_of
@@ -39,6 +41,14 @@ class Bar:
 
 
 Parts = Mapping[str, Callable[[Path], Iterable[Bar]]]  # by name; each is given the folder that is kept
+
+
+def kept_duel(record: Path, agents: list[str], *setup: str, **options: Any) -> Results:
+    """An arena with the first agent alone among copies of the second. It goes on with its record."""
+    record.parent.mkdir(parents=True, exist_ok=True)
+    return arena(
+        agents, *setup, one_way=True, record=record, resume=record.exists(), progress=True, **options
+    )
 
 
 def win_rate(pair: Pair | Exploit) -> str:

@@ -8,7 +8,7 @@ import functools
 from collections.abc import Iterator
 from pathlib import Path
 
-from bars import Bar, report_parts, win_rate
+from bars import Bar, kept_duel, report_parts, win_rate
 from error_rate import bar_of, samples_of
 
 import hanafuda_agents
@@ -54,9 +54,7 @@ def champions(_: Path) -> Iterator[Bar]:
 
 
 def speed(_: Path) -> Iterator[Bar]:
-    masters = ["master", FIRST_MASTER]
-    hanafuda_agents.arena(masters, rounds=1, matches=2, seed=0, workers=1)  # compiling is not timed
-    results = hanafuda_agents.arena(masters, matches=8, seed=SEED, workers=1)
+    results = hanafuda_agents.arena(["master", FIRST_MASTER], matches=8, seed=SEED, workers=1)
     new, first = (one.ms_per_move or 0 for one in results.agents)
     yield Bar(
         "master's time a move / the first's", new / first, at_most=0.5, note=f"{new:.1f} and {first:.1f} ms"
@@ -66,17 +64,7 @@ def speed(_: Path) -> Iterator[Bar]:
 def rung(keep: Path, game: str, stronger: str, weaker: str, matches: int) -> Iterator[Bar]:
     """The master must be clearly ahead, and the champion must not be clearly behind."""
     record = keep / f"ladder-{game}-{stronger}-{weaker}.jsonl"
-    keep.mkdir(parents=True, exist_ok=True)
-    results = hanafuda_agents.arena(
-        [stronger, weaker],
-        game,
-        matches=matches,
-        seed=SEED,
-        one_way=True,
-        luck_adjusted=True,
-        record=record,
-        resume=record.exists(),
-    )
+    results = kept_duel(record, [stronger, weaker], game, matches=matches, seed=SEED, luck_adjusted=True)
     (pair,) = results.pairs
     rate, low, high = (
         100 * (one or 0)

@@ -8,9 +8,8 @@ import functools
 from collections.abc import Iterator
 from pathlib import Path
 
-from bars import Bar, report_parts, win_rate
+from bars import Bar, kept_duel, report_parts, win_rate
 
-import hanafuda_agents
 from hanafuda_agents.tournament.rows import Pair
 
 SEED = 20261227  # never used for tuning
@@ -22,19 +21,7 @@ def duel(
     keep: Path, a: str, b: str, rules: str, matches: int, game: str = "koikoi"
 ) -> tuple[Pair, list[Bar]]:
     """The result, and a's time a move if any match was left to play."""
-    record = keep / f"{a}-{b}-{rules}.jsonl"
-    keep.mkdir(parents=True, exist_ok=True)
-    results = hanafuda_agents.arena(
-        [a, b],
-        game,
-        rules,
-        matches=matches,
-        seed=SEED,
-        one_way=True,
-        record=record,
-        resume=record.exists(),
-        progress=True,
-    )
+    results = kept_duel(keep / f"{a}-{b}-{rules}.jsonl", [a, b], game, rules, matches=matches, seed=SEED)
     speed = results.agents[0].ms_per_move
     return results.pairs[0], [] if speed is None else [
         Bar(f"{a}, ms a move", speed, at_most=MS_A_MOVE.get(a))

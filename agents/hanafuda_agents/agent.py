@@ -154,6 +154,13 @@ class Agent:
         """Large attributes that play never changes, so that the arena's copies of it can share them."""
         return ()
 
+    def generation_of_play(self) -> int | None:
+        """A champion has a generation, and so has any network's search."""
+        return None
+
+    def go_back_to_first_generation(self) -> None:
+        """To go on with what was stored when there was no other."""
+
     def draw_internal_seed(self) -> int:
         """A seed for this package's own random choices, which leaves `rng` as it is."""
         return int(self._own_rng.bit_generator.random_raw())

@@ -13,7 +13,7 @@ from hanafuda_agents.networks.afterstates.layers import aligned
 from hanafuda_agents.networks.devices import find_device
 from hanafuda_agents.networks.tensor_files import CHECKPOINT_FORMAT, read_arrays
 from hanafuda_agents.players.policy import PolicyAgent
-from hanafuda_agents.players.search import SearchAgent, without_search
+from hanafuda_agents.players.search import SearchAgent
 from hanafuda_agents.search.plans import NEWEST_GENERATION
 from hanafuda_env.core.rules import Rules, find_rules
 from hanafuda_env.core.setup import Setup, make_setup
@@ -113,9 +113,12 @@ class Champion(PolicyAgent):
         return not self._plays_by_torch or self._as_network_agent().forecasts_rounds
 
     def compiled_form(self) -> tuple[Weights, float] | None:
-        if type(self).logits_and_values is not Champion.logits_and_values:  # a subclass judges for itself
+        if self._judges_otherwise_than(Champion):
             return None
         return self._as_network_agent().compiled_form() if self._plays_by_torch else self._shipped_weights()
+
+    def generation_of_play(self) -> int:
+        return self.generation
 
     def go_back_to_first_generation(self) -> None:
         setup, self.generation, self._accepted = self._accepted, 1, None
@@ -187,16 +190,3 @@ def master(
     guide = Champion(preset=preset, device=device, generation=generation)
     guide.name = "master"
     return SearchAgent(guide, simulations, generation)
-
-
-def generation_of(agent: object) -> int | None:
-    """A champion has one, and so has any network's search."""
-    return agent.generation if isinstance(agent, Champion | SearchAgent) else None
-
-
-def go_back_to_first_generation(agent: object) -> None:
-    """To go on with what was stored when there was no other."""
-    if isinstance(agent, SearchAgent):
-        agent.go_back_to_first_generation()
-    if isinstance(guide := without_search(agent), Champion):
-        guide.go_back_to_first_generation()

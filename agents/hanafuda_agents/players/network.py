@@ -106,7 +106,7 @@ class NetworkAgent(PolicyAgent):
 
     def compiled_form(self) -> tuple[Weights, float] | None:
         network: Any = self.network
-        if self.forecasts_rounds and network.suits_kernels:
+        if self.forecasts_rounds and network.suits_kernels and not self._judges_otherwise_than(NetworkAgent):
             return network.arrays(), float(network.temperature)
         return None
 

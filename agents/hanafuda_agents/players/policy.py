@@ -72,6 +72,10 @@ class PolicyAgent(Agent):
     def compiled_form(self) -> tuple[Weights, float] | None:
         return None
 
+    def _judges_otherwise_than(self, base: type["PolicyAgent"]) -> bool:
+        """A compiled search reads the weights, and would pass over a subclass's own judgement."""
+        return type(self).logits_and_values is not base.logits_and_values
+
     def _pick(self, probabilities: NDArray[np.floating[Any]]) -> Rows:
         if self.greedy:
             return probabilities.argmax(axis=1)

@@ -20,21 +20,31 @@ MAX_SIMULATIONS = 100_000
 class SearchAgent(Agent):
     others: PolicyAgent | None = None  # how the other seats are taken to play, if not as the guide does
     generation = 1  # of one that was pickled before there were more
-    _has_default_budget = False
 
     def __init__(
         self, guide: PolicyAgent, simulations: int | None = None, generation: int = NEWEST_GENERATION
     ) -> None:
         self.guide, self.name = guide, guide.name
         self.generation = whole("generation", generation, 1, NEWEST_GENERATION)
-        self._has_default_budget = simulations is None
-        asked = DEFAULT_SIMULATIONS[self.generation] if simulations is None else simulations
-        self.simulations = whole("simulations", asked, 1, MAX_SIMULATIONS)
+        if simulations is not None:
+            self.simulations = whole("simulations", simulations, 1, MAX_SIMULATIONS)
+
+    @property
+    def simulations(self) -> int:
+        """Its generation's default, until it is set."""
+        budget: int = vars(self).get("simulations", DEFAULT_SIMULATIONS[self.generation])
+        return budget
+
+    @simulations.setter
+    def simulations(self, budget: int) -> None:
+        vars(self)["simulations"] = budget  # where older pickles have it
+
+    def generation_of_play(self) -> int:
+        return self.generation
 
     def go_back_to_first_generation(self) -> None:
         self.generation = 1
-        if self._has_default_budget:
-            self.simulations = DEFAULT_SIMULATIONS[1]
+        self.guide.go_back_to_first_generation()
 
     def reported_options(self) -> Mapping[str, Any]:
         own = {name: value for name, value in self.guide.reported_options().items() if name != "greedy"}

@@ -20,6 +20,7 @@ SIMILAR = OpponentModel(temperature=0.005, random_moves=0.12, plausibility_power
 """Any good player. It reads the network itself no worse, since more of the drawn hands keep some weight."""
 
 FIRST_STAGE, FIRST_DRAW = 24, 64  # worlds, at least
+TUNED_SIMULATIONS = 500  # the budget at which the second generation's settings were chosen
 
 
 @dataclass(frozen=True)
@@ -64,7 +65,7 @@ def plan_for(simulations: int, generation: int) -> Plan:
             indifference=0,
         )
     # A longer playout has less of the network's error in it and more luck, so it suits a larger budget.
-    thrift = (DEFAULT_SIMULATIONS[2] / simulations) ** 0.25
+    thrift = (TUNED_SIMULATIONS / simulations) ** 0.25
     draws = itertools.pairwise(_doubling(0, simulations, FIRST_DRAW, factor=4))
     return Plan(
         draws=tuple(tuple(np.diff(_doubling(start, end, FIRST_STAGE))) for start, end in draws),

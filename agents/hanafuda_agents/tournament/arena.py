@@ -16,7 +16,6 @@ from hanafuda_agents.agent import Agent
 from hanafuda_agents.jobs.cluster import connected
 from hanafuda_agents.loading import load
 from hanafuda_agents.networks.run_checkpoints import with_checkpoints
-from hanafuda_agents.players.champion import generation_of, go_back_to_first_generation
 from hanafuda_agents.tournament.chunks import Job, chunks_of
 from hanafuda_agents.tournament.journal import Journal, recorded_options
 from hanafuda_agents.tournament.ratings import ratings_with_intervals
@@ -173,7 +172,7 @@ def _plain(options: Any) -> dict[str, Any]:
 def _identity(label: str, agent: Agent) -> list[object]:
     """As a record states it, which names no generation for the first."""
     options = _plain(agent.reported_options())
-    if generation_of(agent) == 1:
+    if agent.generation_of_play() == 1:
         options.pop("generation", None)
     return [label, options, agent.weights_fingerprint()]
 
@@ -184,7 +183,7 @@ def _take_recorded_generations(
     """So that `champion` goes on in a record that the first generation began under that name."""
     for source, agent, options in zip(given, agents, recorded, strict=False):
         if agent is not source and "generation" not in options:
-            go_back_to_first_generation(agent)
+            agent.go_back_to_first_generation()
 
 
 def labels_of(given: Sequence[Any], agents: Sequence[Agent]) -> list[str]:

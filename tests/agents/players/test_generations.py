@@ -4,6 +4,7 @@ import pytest
 
 from hanafuda_agents import arena, load, save
 from hanafuda_agents.players.champion import Champion
+from hanafuda_agents.players.network import NetworkAgent
 from hanafuda_env import Game, HanafudaError, read_records
 from tests.agents.support import small_network
 from tests.support import DATA
@@ -55,14 +56,25 @@ def test_a_checkpoints_search_has_a_generation_too(tmp_path):
         load(path, generation=1)
 
 
-def test_a_champion_that_judges_for_itself_is_not_replaced_by_the_shipped_weights():
-    class Contrary(Champion):
+@pytest.mark.parametrize("base", [Champion, NetworkAgent])
+def test_a_subclass_that_judges_for_itself_is_not_replaced_by_its_weights(base):
+    class Contrary(base):
         def logits_and_values(self, *arguments):
             logits, values = super().logits_and_values(*arguments)
             return logits, -values
 
-    assert Champion().compiled_form() is not None
-    assert Contrary().compiled_form() is None
+    given = () if base is Champion else (Champion().network, False, 1, None)
+    assert base(*given).compiled_form() is not None
+    assert Contrary(*given).compiled_form() is None
+
+
+def test_a_master_that_goes_back_takes_the_first_budget_unless_it_was_given_one():
+    usual, given, changed = load("master"), load("master,simulations=500"), load("master")
+    changed.simulations = 40
+    for agent in usual, given, changed:
+        agent.go_back_to_first_generation()
+    assert [one.simulations for one in (usual, given, changed)] == [1000, 500, 40]
+    assert usual.weights_fingerprint() == load("master,generation=1").weights_fingerprint()
 
 
 @pytest.mark.parametrize("name", ["champion,generation=3", "master,generation=0", "master,generation=new"])

@@ -10,7 +10,6 @@ from numpy.typing import NDArray
 
 from hanafuda_agents.networks.checkpoints import load_weights
 from hanafuda_agents.networks.tensor_files import read_tensors, write_tensors
-from hanafuda_agents.players.champion import generation_of, go_back_to_first_generation
 from hanafuda_env.envs.matches import Matches
 from hanafuda_env.support.errors import HanafudaError
 from hanafuda_training.learners.base import Learner, users_code
@@ -41,7 +40,7 @@ def _snapshot_of(learner: Learner) -> Snapshot:
     state: dict[str, Any] = {"steps": learner.steps}
     if learner.opponent:
         state["opponent"] = learner.opponent.weights_fingerprint()
-        if generation := generation_of(learner.opponent):
+        if generation := learner.opponent.generation_of_play():
             state["generation"] = generation
     if past := learner.past_selves:
         state["past_selves_added"] = past.added
@@ -66,8 +65,8 @@ def _snapshot_of(learner: Learner) -> Snapshot:
 
 def _restore(learner: Learner, snapshot: Snapshot, path: Path) -> None:
     header, tensors = snapshot
-    if header.get("generation", 1) == 1:
-        go_back_to_first_generation(learner.opponent)
+    if learner.opponent and header.get("generation", 1) == 1:
+        learner.opponent.go_back_to_first_generation()
     if learner.opponent and header.get("opponent") != learner.opponent.weights_fingerprint():
         whose = f"the opponent, {learner.config.opponent}," if learner.config.opponent else "an opponent"
         raise HanafudaError(f"Cannot resume: the weights of {whose} have changed.")

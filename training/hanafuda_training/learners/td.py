@@ -26,7 +26,7 @@ from hanafuda_training.learners.td_kernels import TDRollout
 
 WARM_UP_STEPS = 50  # of Adam, in which the rate rises from 0 while its moments settle
 PREFERENCE_DECAY = 100  # how fast the starting weights' preferences fade, in units of the rate
-MOMENT_NAMES = "td/adam/table", "td/adam/dense", "td/adam/parts"  # in a snapshot
+MOMENT_NAMES = "td/adam/table", "td/adam/dense", "td/adam/parts"  # in a snapshot; parts if shared
 
 
 class TDLearner(Learner):
