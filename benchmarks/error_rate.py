@@ -70,18 +70,18 @@ def name_of(agent: Any) -> str:
     return agent if isinstance(agent, str) else str(agent.name)
 
 
-def samples_of(agent: Any, keep: Path) -> Any:
-    """`error_rate(agent, seed=SEED).samples`, kept a part at a time."""
+def samples_of(agent: Any, keep: Path, count: int | None = None) -> Any:
+    """`error_rate(agent, seed=SEED).samples`, or the first `count` of them, kept a part at a time."""
     positions, loaded, losses = read_positions(), hanafuda_agents.load(agent), []
     keep.mkdir(parents=True, exist_ok=True)
-    count = len(positions.weights)
+    count = count or len(positions.weights)
     for rows in np.split(np.arange(count), range(POSITIONS_PER_FILE, count, POSITIONS_PER_FILE)):
         path = keep / f"errors-{name_of(agent)}-{rows[0]}.json"
         if not path.exists():
             found = np.concatenate([lost for _, lost in answers(loaded, positions, rows, SEED, workers=1)])
             write_atomically(path, json.dumps(found.tolist()).encode())
         losses += json.loads(path.read_bytes())
-    return positions.weights * losses
+    return positions.weights[:count] * losses
 
 
 def bar_of(what: str, samples: Any) -> Bar:

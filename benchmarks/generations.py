@@ -34,6 +34,7 @@ RUNG_MATCHES = {
     "blumenkoenig": (120, 120, 192),
     "gardening": (100, 100, 160),
 }
+POSITIONS = 8000  # of the error rate's
 
 
 def duel(game: str, rules: str) -> Iterator[Bar]:
@@ -84,7 +85,7 @@ def ladder(game: str, keep: Path) -> Iterator[Bar]:
 
 def budget(keep: Path) -> Iterator[Bar]:
     usual, tenfold = (
-        samples_of(f"master,generation=2,simulations={times * DEFAULT_SIMULATIONS[2]}", keep)
+        samples_of(f"master,generation=2,simulations={times * DEFAULT_SIMULATIONS[2]}", keep, POSITIONS)
         for times in (1, 10)
     )
     gain = Loss.mean_of(usual - tenfold)
