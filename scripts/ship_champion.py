@@ -1,4 +1,4 @@
-"""Make a run's weights the newest champion of its rules: python scripts/ship_champion.py RUN
+"""Make a run's weights the champion of its rules: python scripts/ship_champion.py RUN [--generation N]
 
 The table of codes is stored as float16, which halves the file.
 """
@@ -18,13 +18,21 @@ from hanafuda_env.support.files import as_path
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("run", help="a run's folder")
+    parser.add_argument(
+        "--generation",
+        type=int,
+        choices=range(1, NEWEST_GENERATION + 1),
+        default=NEWEST_GENERATION,
+        help="by default the newest; 1 for a new game, whose network then plays in every generation",
+    )
+    given = parser.parse_args()
     with exit_on_error():
-        source = as_path(parser.parse_args().run) / LATEST
+        source = as_path(given.run) / LATEST
         setup = read_checkpoint(source).setup
         header, weights = read_tensors(source, "checkpoint", CHECKPOINT_FORMAT)
         if setup.rules.name == "custom" or "table" not in weights:
             raise HanafudaError(f"{source} is not an afterstates network trained under a preset.")
-        target = FOLDER / file_name(setup, NEWEST_GENERATION)
+        target = FOLDER / file_name(setup, given.generation)
         write_tensors(
             target, "checkpoint", CHECKPOINT_FORMAT, header, weights | {"table": weights["table"].half()}
         )
