@@ -1,6 +1,6 @@
 """The second generation beside the first: python benchmarks/generations.py [PART]... [--keep DIR]
 
-`champions` takes a few minutes of one core, each `ladder-GAME` about twenty, and `budget` about an hour.
+`champions` takes a few minutes of one core, and `budget` and each `ladder-GAME` up to about forty.
 It exits with 1 if a bar is missed.
 """
 
@@ -26,13 +26,14 @@ DUELS = {
     ("hachihachi", "classic"): (12_000, 36),
 }
 RUNGS = (("master", "hard"), ("master", "champion"), ("champion", "hard"))
+# games.py has the last rung where the generations have one champion.
 RUNG_MATCHES = {
-    "koikoi": (600, 288, 600),
-    "gostop": (64, 64, 160),
-    "sakura": (160, 160, 600),
-    "hachihachi": (120, 120, 150),
-    "blumenkoenig": (120, 120, 192),
-    "gardening": (100, 100, 160),
+    "koikoi": (1200, 288, 640),
+    "gostop": (64, 96, 160),
+    "sakura": (480, 160),
+    "hachihachi": (96, 432, 192),
+    "blumenkoenig": (96, 384),
+    "gardening": (96, 96),
 }
 POSITIONS = 8000  # of the error rate's
 
@@ -79,7 +80,7 @@ def rung(keep: Path, game: str, stronger: str, weaker: str, matches: int) -> Ite
 
 
 def ladder(game: str, keep: Path) -> Iterator[Bar]:
-    for (stronger, weaker), matches in zip(RUNGS, RUNG_MATCHES[game], strict=True):
+    for (stronger, weaker), matches in zip(RUNGS, RUNG_MATCHES[game], strict=False):
         yield from rung(keep, game, stronger, weaker, matches)
 
 

@@ -1,4 +1,4 @@
-"""Draw docs/images/ladder.svg from the table of matches in docs/reference/benchmarks.md."""
+"""Draw docs/images/ladder.svg from the tables of matches in docs/reference/benchmarks.md."""
 
 import io
 import re
@@ -11,7 +11,9 @@ from hanafuda_agents.tournament.ratings import ratings
 from hanafuda_env.support.files import write_atomically
 
 DOCS = Path(__file__).parents[1] / "docs"
-ROW = re.compile(r"^\| `classic` \| `(\w+)` \| `(\w+)` \| ([\d,]+) \| ([\d.]+)% \(", re.MULTILINE)
+# Strength's rows, but for the first generation's; and the second generation's in Koi-Koi.
+START = r"^\| (?:`classic`(?! \| `(?:champion|master)`)|Koi-Koi)"
+ROW = re.compile(START + r" \| `(\w+)` \| `(\w+)` \| ([\d,]+) \| ([\d.]+)% \(", re.MULTILINE)
 COLOURS = {"champion": "#b5322a", "master": "#b5322a", "quick": "#d98880"}
 BOT_COLOUR = "#5d6d7e"
 
